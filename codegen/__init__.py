@@ -1,0 +1,1 @@
+"""The IR, the operator table, the passes, and one emitter per target."""

@@ -1,0 +1,67 @@
+"""Writing one program from Python, an instruction at a time."""
+
+import numpy as np
+
+from gpc.codegen.ir import INSTRUCTION, Instruction, Programs
+from gpc.codegen.operators import CONSTANT, CUBE, DIV, INPUT, MUL, NEG, POW, SQUARE
+
+# A chain of multiplications loses about half a ULP for each unit of the exponent.
+LARGEST_WHOLE_EXPONENT = 16
+
+
+class Builder:
+    """Each method appends what is needed and returns the number of the resulting value."""
+
+    def __init__(self) -> None:
+        self.code: list[Instruction] = []
+
+    def input(self, column: int) -> int:
+        here = len(self.code)
+        return self._append(Instruction(INPUT, here, here, column=column))
+
+    def constant(self, number: float) -> int:
+        here = len(self.code)
+        return self._append(Instruction(CONSTANT, here, here, constant=number))
+
+    def apply(self, op: int, *operands: int) -> int:
+        return self._append(Instruction(op, operands[0], operands[-1]))
+
+    def negate(self, value: int) -> int:
+        """The negative of a value that has no other use; a number takes the sign itself."""
+        instruction = self.code[value]
+        if instruction.op != CONSTANT:
+            return self.apply(NEG, value)
+        self.code[value] = instruction._replace(constant=-instruction.constant)
+        return value
+
+    def power(self, base: int, exponent: int) -> int:
+        """`base**exponent`. A small whole exponent, written just before, gives way to multiplications."""
+        last = self.code[-1]
+        if exponent != len(self.code) - 1 or last.op != CONSTANT or not is_small_whole(last.constant):
+            return self.apply(POW, base, exponent)
+        self.code.pop()
+        product = self._whole_power(base, int(abs(last.constant)))
+        return product if last.constant > 0 else self.apply(DIV, self.constant(1.0), product)
+
+    def finish(self, *outputs: int) -> Programs:
+        code = np.array(self.code, INSTRUCTION)
+        return Programs(
+            code, np.array([0, len(code)]), np.array(outputs, np.int64), np.array([0, len(outputs)])
+        )
+
+    def _whole_power(self, base: int, exponent: int) -> int:
+        if exponent == 1:
+            return base
+        if exponent == 3:
+            return self.apply(CUBE, base)
+        if exponent % 2:
+            return self.apply(MUL, self._whole_power(base, exponent - 1), base)
+        return self.apply(SQUARE, self._whole_power(base, exponent // 2))
+
+    def _append(self, instruction: Instruction) -> int:
+        self.code.append(instruction)
+        return len(self.code) - 1
+
+
+def is_small_whole(exponent: float) -> bool:
+    return 1 <= abs(exponent) <= LARGEST_WHOLE_EXPONENT and exponent == int(exponent)

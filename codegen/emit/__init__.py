@@ -1,0 +1,1 @@
+"""One emitter per target: formula text, IR text, C, Python, sympy and LLVM."""

@@ -1,0 +1,68 @@
+"""Decorators for the Numba code that runs once per individual.
+
+Kernels never allocate: their callers pass results and scratch in. Without Numba's memory runtime, passing
+an array costs no atomic reference count, which would otherwise dominate small loops and serialise threads.
+"""
+
+import functools
+import hashlib
+import inspect
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.extending import register_jitable
+
+from gpc.codegen import ir
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy"}
+_IMPORT = re.compile(r"^from (gpc[\w.]*) import", re.MULTILINE)
+
+
+def kernel(function: Function) -> Function:
+    """An entry point from Python: native, cached on disk, and run without the GIL."""
+    dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+    dispatcher._cache = _ImportAwareCache(function)
+    return cast(Function, dispatcher)
+
+
+def helper(function: Function) -> Function:
+    """A function that kernels call. From Python it is the plain function."""
+    return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
+
+
+def summing_helper(function: Function) -> Function:
+    """A helper whose sums may be regrouped into vectors. The grouping depends only on the CPU."""
+    return cast(Function, register_jitable(fastmath={"reassoc"}, **_OPTIONS)(function))
+
+
+def view_helper(function: Function) -> Function:
+    """A helper that returns a view, which is only allowed when it is inlined."""
+    return cast(Function, register_jitable(inline="always", _nrt=True)(function))
+
+
+class _ImportAwareCache(FunctionCache):  # type: ignore[misc]
+    """Numba notices edits to a kernel's own file only; this also watches the modules that it imports."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        stamp = _source_stamp(function.__module__)
+        self._cache_file = IndexDataCacheFile(self._cache_path, self._impl.filename_base, stamp)
+
+
+@functools.cache
+def _source_stamp(module: str) -> str:
+    source = Path(inspect.getfile(sys.modules[module])).read_text(encoding="utf-8")
+    imported = "".join(_source_stamp(name) for name in _IMPORT.findall(source))
+    return hashlib.sha256((source + imported).encode()).hexdigest()
+
+
+helper(ir.program_count)
+view_helper(ir.code_of)
+view_helper(ir.outputs_of)

@@ -1,0 +1,65 @@
+"""Users' column names in formulas and in source code, where they must stay text."""
+
+import keyword
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+
+from gpc.codegen.errors import InputError
+
+PLAIN_NAME = r"[^\W\d]\w*"
+QUOTED_NAME = r"`(?:[^`]|``)*`"
+NAMED_NUMBERS = {"pi": 3.141592653589793, "inf": float("inf"), "nan": float("nan")}
+
+
+def check_names(names: Sequence[str]) -> tuple[str, ...]:
+    if isinstance(names, str) or not all(isinstance(name, str) for name in names):
+        raise InputError("input names must be a list of strings")
+    seen: set[str] = set()
+    for name in names:
+        if name in seen:
+            raise InputError(f"two inputs are named {name!r}")
+        seen.add(name)
+    return tuple(str(name) for name in names)
+
+
+def quote(name: str) -> str:
+    """A name as a formula spells it: between backticks unless Python would read it as a name."""
+    if re.fullmatch(PLAIN_NAME, name) and name.isidentifier() and not keyword.iskeyword(name):
+        return name
+    return "`" + name.replace("`", "``") + "`"
+
+
+def unquote(token: str) -> str:
+    return token[1:-1].replace("``", "`") if token.startswith("`") else token
+
+
+def identifiers(names: Sequence[str], is_reserved: Callable[[str], bool]) -> list[str]:
+    """Distinct ASCII identifiers that resemble the names. None starts with an underscore."""
+    stems = [_stem(name) for name in names]
+    # A name that needs no change keeps its spelling, even after another that would collapse onto it.
+    taken = {name for name, stem in zip(names, stems, strict=True) if name == stem and not is_reserved(name)}
+    chosen = []
+    for name, stem in zip(names, stems, strict=True):
+        if name == stem and not is_reserved(name):
+            chosen.append(name)
+            continue
+        stem = f"in_{stem}" if is_reserved(stem) else stem
+        candidate, copies = stem, 1
+        while candidate in taken or is_reserved(candidate):
+            copies += 1
+            candidate = f"{stem}_{copies}"
+        taken.add(candidate)
+        chosen.append(candidate)
+    return chosen
+
+
+def _stem(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode()
+    stem = "_".join(re.findall("[A-Za-z0-9]+", letters))
+    return stem if stem[:1].isalpha() else f"x{stem}"
+
+
+def printable(text: str) -> str:
+    """The text on one line, with control characters spelled as escapes."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

@@ -1,0 +1,33 @@
+"""Evolve formulas from data and turn them into C or Python."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from gpc.codegen.errors import InputError
+    from gpc.estimator import SymbolicRegressor
+    from gpc.evaluator import Evaluator
+    from gpc.model import Model, load
+    from gpc.population import Population
+
+__all__ = ["Evaluator", "InputError", "Model", "Population", "SymbolicRegressor", "load"]
+
+# Imported on first use: `gpc --help` must not wait for Numba, nor `predict` for scikit-learn.
+_HOMES = {
+    "Evaluator": "gpc.evaluator",
+    "InputError": "gpc.codegen.errors",
+    "Model": "gpc.model",
+    "Population": "gpc.population",
+    "SymbolicRegressor": "gpc.estimator",
+    "load": "gpc.model",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gpc' has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

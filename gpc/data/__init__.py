@@ -1,0 +1,1 @@
+"""Tables and arrays as users bring them."""

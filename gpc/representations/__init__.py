@@ -1,0 +1,1 @@
+"""Genomes, their variation and their lowering to the IR."""

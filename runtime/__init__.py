@@ -1,0 +1,1 @@
+"""Running the IR: back ends, losses and constant fitting."""

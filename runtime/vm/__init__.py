@@ -1,0 +1,1 @@
+"""The vector register machine: one generated kernel that runs any program."""
