@@ -21,7 +21,7 @@ class Builder:
 
     def constant(self, number: float) -> int:
         here = len(self.code)
-        return self._append(Instruction(CONSTANT, here, here, constant=number))
+        return self._append(Instruction(CONSTANT, here, here, constant=float(number)))
 
     def apply(self, op: int, *operands: int) -> int:
         return self._append(Instruction(op, operands[0], operands[-1]))

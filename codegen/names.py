@@ -24,8 +24,9 @@ def check_names(names: Sequence[str]) -> tuple[str, ...]:
 
 
 def quote(name: str) -> str:
-    """A name as a formula spells it: between backticks unless Python would read it as a name."""
-    if re.fullmatch(PLAIN_NAME, name) and name.isidentifier() and not keyword.iskeyword(name):
+    """A name as a formula spells it: between backticks unless it could only be read as a name."""
+    has_a_meaning = keyword.iskeyword(name) or name in NAMED_NUMBERS
+    if re.fullmatch(PLAIN_NAME, name) and name.isidentifier() and not has_a_meaning:
         return name
     return "`" + name.replace("`", "``") + "`"
 

@@ -143,7 +143,8 @@ class _Parser:
         if bracket.arguments != operator.arity:
             fault = f"{operator.name} takes {operator.arity} argument(s), not {bracket.arguments}"
             raise self._error(fault, bracket.opener)
-        self._apply(OPCODES[operator.name])
+        operands = self.values[-operator.arity :]  # a call is taken as written, so pow(x, 2) stays a pow
+        self.values[-operator.arity :] = [self.builder.apply(OPCODES[operator.name], *operands)]
 
     def _reduce(self, binding: Binding) -> None:
         while self.waiting and isinstance(top := self.waiting[-1], _Pending) and top.binding >= binding:

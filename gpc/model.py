@@ -1,0 +1,143 @@
+"""A formula with its names, ranges and scores: what a search delivers, and what is exported."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from types import MappingProxyType
+from typing import Any
+
+from numpy.typing import NDArray
+
+from gpc import model_file
+from gpc.codegen.emit.formula import format_formula, printed_size
+from gpc.codegen.emit.ir_text import format_ir
+from gpc.codegen.errors import InputError
+from gpc.codegen.floats import float_format
+from gpc.codegen.ir import Indexes, Programs, concatenate, used_columns, verify
+from gpc.codegen.names import check_names, printable
+from gpc.codegen.parser import names_in, parse
+from gpc.data.arrays import rows_for
+from gpc.files import FilePath
+from gpc.runtime import prediction
+
+_LARGEST_SIZE_IN_REPR = 200
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """One formula over named inputs. It is an immutable value.
+
+    `ranges` holds the lowest and highest training value of each input, `scores` the errors on the training
+    rows, `settings` the options of the search, and `front` its best model of each size, smallest first.
+
+    >>> model = Model.from_formula("a*exp(-b/2.5)", inputs=["a", "b"])
+    >>> model.size
+    8
+    >>> model.predict([[3.0, 0.0]])
+    array([3.])
+    """
+
+    program: Programs
+    inputs: tuple[str, ...]
+    target: str | None = None
+    ranges: tuple[tuple[float, float], ...] | None = None
+    scores: Mapping[str, float] = field(default_factory=dict)
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    front: tuple[Model, ...] = ()
+
+    def __post_init__(self) -> None:
+        inputs = check_names(self.inputs)
+        # Private copies, so that what was verified is what native code later runs.
+        vars(self).update(
+            program=_checked_program(self.program, inputs),
+            inputs=inputs,
+            ranges=None if self.ranges is None else _checked_ranges(self.ranges, inputs),
+            scores=MappingProxyType({name: float(score) for name, score in self.scores.items()}),
+            settings=MappingProxyType(dict(self.settings)),
+            front=_checked_front(self.front, inputs),
+        )
+
+    @classmethod
+    def from_formula(cls, formula: str, inputs: Sequence[str] | None = None) -> Model:
+        """Parse a formula in Python's syntax. The inputs default to its names, in order of appearance."""
+        names = check_names(names_in(formula) if inputs is None else inputs)
+        return cls(parse(formula, names), names)
+
+    @cached_property
+    def size(self) -> int:
+        """The nodes of the printed formula."""
+        return printed_size(self.program)
+
+    @property
+    def used_inputs(self) -> tuple[str, ...]:
+        """The inputs that the formula reads, in training order."""
+        return tuple(self.inputs[column] for column in self._used_columns)
+
+    @cached_property
+    def _used_columns(self) -> Indexes:
+        return used_columns(self.program)
+
+    def predict(self, X: Any, dtype: object = "float64", backend: str = "auto") -> NDArray[Any]:
+        """A value for each row. A data frame's columns are matched by name, an array's by position."""
+        rows = rows_for(X, self.inputs, self._used_columns)
+        values: NDArray[Any] = prediction.predict(self.program, rows, float_format(dtype), backend)[0]
+        return values
+
+    def to_ir(self) -> str:
+        return format_ir(self.program, self.inputs)
+
+    def save(self, path: FilePath) -> None:
+        """Write the model as JSON. An existing file is replaced whole or not at all."""
+        model_file.write(path, self)
+
+    def __str__(self) -> str:
+        return format_formula(self.program, self.inputs)
+
+    def __repr__(self) -> str:
+        formula = str(self) if self.size <= _LARGEST_SIZE_IN_REPR else "..."
+        return printable(
+            f"<Model {formula}>" if self.target is None else f"<Model {self.target} = {formula}>"
+        )
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Model):
+            return NotImplemented
+        return model_file.to_document(self) == model_file.to_document(other)
+
+    def __hash__(self) -> int:
+        return hash((self.to_ir(), self.inputs))
+
+    def __reduce__(self) -> tuple[type[Model], tuple[Any, ...]]:
+        parts = (getattr(self, part.name) for part in fields(self))
+        return type(self), tuple(dict(part) if isinstance(part, Mapping) else part for part in parts)
+
+
+def load(path: FilePath) -> Model:
+    """Read a model that `Model.save` wrote. The file is checked, and no code in it is run."""
+    return model_file.read(path, Model)
+
+
+def _checked_program(program: Programs, inputs: Sequence[str]) -> Programs:
+    verify(program, len(inputs))
+    if len(program.outputs) != 1:
+        raise InputError(f"a model has one output, not {len(program.outputs)}")
+    return concatenate([program])
+
+
+def _checked_ranges(
+    ranges: Sequence[tuple[float, float]], inputs: Sequence[str]
+) -> tuple[tuple[float, float], ...]:
+    if len(ranges) != len(inputs):
+        raise InputError(f"there are {len(inputs)} inputs but {len(ranges)} ranges")
+    for name, (low, high) in zip(inputs, ranges, strict=True):
+        if not low <= high:
+            raise InputError(f"the range of {name!r}, from {low} to {high}, is empty")
+    return tuple((float(low), float(high)) for low, high in ranges)
+
+
+def _checked_front(front: Sequence[Model], inputs: Sequence[str]) -> tuple[Model, ...]:
+    if any(member.inputs != inputs or member.front for member in front):
+        raise InputError("each member of a front has the model's inputs and no front of its own")
+    return tuple(front)

@@ -1,0 +1,144 @@
+"""The model file: versioned, strict JSON that holds the IR as text."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
+
+import numpy as np
+
+from gpc.codegen.emit.ir_text import parse_ir
+from gpc.codegen.errors import InputError
+from gpc.codegen.names import printable
+from gpc.files import FilePath, explaining_failure, write_atomically
+
+if TYPE_CHECKING:
+    from gpc.model import Model
+
+FORMAT = "gpc-model"
+VERSION = 1
+
+Document = dict[str, Any]
+Kind = TypeVar("Kind")
+
+_NON_FINITE = ("NaN", "Infinity", "-Infinity")  # JSON has no such numbers, so they travel as strings
+_JSON_NAMES = {dict: "an object", list: "a list", str: "a string", int: "a whole number"}
+
+
+def write(path: FilePath, model: Model) -> None:
+    write_atomically(path, json.dumps(to_document(model), indent=2) + "\n")
+
+
+def read(path: FilePath, make_model: Callable[..., Model]) -> Model:
+    with explaining_failure("load", path):
+        content = Path(path).read_bytes()
+    try:
+        document = _parse_json(content)
+        _check_format(document)
+        return _from_document(document, make_model)
+    except InputError as error:
+        raise InputError(printable(f"cannot load {path}: {error}")) from None
+
+
+def to_document(model: Model) -> Document:
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "inputs": model.inputs,
+        "target": model.target,
+        "ranges": model.ranges,
+        **_formula_entries(model),
+        "settings": dict(model.settings),
+        "front": [_formula_entries(member) for member in model.front],
+    }
+    return dict(json.loads(json.dumps(document, default=_from_numpy), parse_constant=str))
+
+
+def _formula_entries(model: Model) -> Document:
+    return {"ir": model.to_ir().split("\n"), "scores": dict(model.scores)}
+
+
+def _from_numpy(value: object) -> object:
+    if not isinstance(value, np.generic | np.ndarray):
+        raise InputError(f"a setting of type {type(value).__name__} cannot be stored in a model file")
+    return value.tolist()
+
+
+def _parse_json(content: bytes) -> object:
+    if not content.strip():
+        raise InputError("the file is empty")
+    try:
+        return json.loads(content, parse_constant=_refuse_literal)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"the file is damaged or is not JSON ({error})") from None
+
+
+def _refuse_literal(literal: str) -> NoReturn:
+    raise ValueError(f"{literal} must be in quotes")
+
+
+def _check_format(document: object) -> None:
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InputError("it is not a gpc model file")
+    version = _entry(document, "version", int)
+    if version > VERSION:
+        raise InputError(
+            f"its format, version {version}, is newer than this gpc reads ({VERSION}); upgrade gpc"
+        )
+    if version < 1:
+        raise InputError(f"there is no format version {version}")
+
+
+def _from_document(document: Any, make_model: Callable[..., Model]) -> Model:
+    inputs = _items(document, "inputs", str)
+    target = None if _is_null(document, "target") else _entry(document, "target", str)
+    ranges = (
+        None if _is_null(document, "ranges") else [_range(pair) for pair in _items(document, "ranges", list)]
+    )
+    settings = _entry(document, "settings", dict)
+
+    def model_from(entries: Document, front: tuple[Model, ...] = ()) -> Model:
+        program = parse_ir("\n".join(_items(entries, "ir", str)), inputs)
+        scores = {name: _number(score, "scores") for name, score in _entry(entries, "scores", dict).items()}
+        return make_model(program, inputs, target, ranges, scores, settings, front)
+
+    members = _items(document, "front", dict)
+    try:
+        front = tuple(model_from(member) for member in members)
+    except InputError as error:
+        raise InputError(f"in 'front', {error}") from None
+    return model_from(document, front)
+
+
+def _is_null(document: Document, key: str) -> bool:
+    return key in document and document[key] is None
+
+
+def _entry(document: Document, key: str, kind: type[Kind]) -> Kind:
+    if key not in document:
+        raise InputError(f"{key!r} is missing")
+    return _checked(document[key], kind, repr(key))
+
+
+def _items(document: Document, key: str, kind: type[Kind]) -> list[Kind]:
+    return [_checked(item, kind, f"each item of {key!r}") for item in _entry(document, key, list)]
+
+
+def _checked(value: object, kind: type[Kind], what: str) -> Kind:
+    if not isinstance(value, kind) or isinstance(value, bool):
+        raise InputError(f"{what} must be {_JSON_NAMES[kind]}")
+    return value
+
+
+def _range(pair: list[Any]) -> tuple[float, float]:
+    if len(pair) != 2:
+        raise InputError("each item of 'ranges' must hold two numbers")
+    return _number(pair[0], "ranges"), _number(pair[1], "ranges")
+
+
+def _number(value: object, key: str) -> float:
+    if type(value) not in (int, float) and value not in _NON_FINITE:
+        raise InputError(f"{key!r} must hold numbers")
+    return float(str(value))  # through text, an integer beyond the range becomes infinite and does not raise
