@@ -9,11 +9,13 @@ import hashlib
 import inspect
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import register_jitable
 
@@ -45,6 +47,24 @@ def summing_helper(function: Function) -> Function:
 def view_helper(function: Function) -> Function:
     """A helper that returns a view, which is only allowed when it is inlined."""
     return cast(Function, register_jitable(inline="always", _nrt=True)(function))
+
+
+@contextmanager
+def on_compile(callback: Callable[[], None]) -> Iterator[None]:
+    """Call back whenever Numba starts to compile something that is not in its cache."""
+    with event.install_listener("numba:compile", _CompileListener(callback)):
+        yield
+
+
+class _CompileListener(event.Listener):  # type: ignore[misc]
+    def __init__(self, callback: Callable[[], None]) -> None:
+        self.callback = callback
+
+    def on_start(self, _event: object) -> None:
+        self.callback()
+
+    def on_end(self, _event: object) -> None:
+        pass
 
 
 class _ImportAwareCache(FunctionCache):  # type: ignore[misc]

@@ -14,6 +14,16 @@ from gpc.codegen.floats import FLOAT32, FLOAT64, FloatFormat
 _FLOAT_TYPES = {FLOAT32: llvm.FloatType(), FLOAT64: llvm.DoubleType()}
 
 
+class _Splat(llvm.Constant):  # type: ignore[misc]
+    """One number in every lane. llvmlite would spell out each lane, and the text would be slow to build."""
+
+    def __init__(self, vector_type: Any, number: float) -> None:
+        self.type, self.constant = vector_type, [vector_type.element(number)] * vector_type.count
+
+    def _get_reference(self) -> str:
+        return f"splat ({self.constant[0]})"
+
+
 @dataclass(frozen=True)
 class Shape:
     """A vector type in the function being emitted: `count` lanes of one float format."""
@@ -38,14 +48,14 @@ class Shape:
         return Shape(self.emitter, self.form, count)
 
     def splat(self, number: float) -> Lanes:
-        return Lanes(self, llvm.FormattedConstant(self.type, f"splat ({self.element(number)})"))
+        return Lanes(self, _Splat(self.type, number))
 
     def broadcast(self, double: Any) -> Lanes:
         """Every lane set to an LLVM double, rounded to this format."""
         builder = self.emitter.builder
         scalar = double if self.form is FLOAT64 else builder.fptrunc(double, self.element)
-        first = builder.insert_element(self.type(llvm.Undefined), scalar, I32(0))
-        return Lanes(self, builder.shuffle_vector(first, first, llvm.VectorType(I32, self.count)(None)))
+        first = builder.insert_element(_Splat(self.type, 0.0), scalar, I32(0))
+        return Lanes(self, builder.shuffle_vector(first, first, _Splat(llvm.VectorType(I32, self.count), 0)))
 
     def load(self, address: Any) -> Lanes:
         return Lanes(self, self.emitter.builder.load(address, typ=self.type, align=self.form.bytes))
@@ -53,7 +63,7 @@ class Shape:
     def gather(self, address: Any, stride: Any) -> Lanes:
         """Lanes that lie `stride` bytes apart. Single loads beat the gather instructions."""
         builder = self.emitter.builder
-        vector = self.type(llvm.Undefined)
+        vector = _Splat(self.type, 0.0)
         for lane in range(self.count):
             lane_address = self.emitter.offset(address, builder.mul(stride, I64(lane)))
             vector = builder.insert_element(vector, builder.load(lane_address, typ=self.element), I32(lane))
@@ -80,8 +90,7 @@ class Mask(_Vector):
         return Mask(self.shape, self._builder.or_(self.value, other.value))
 
     def __invert__(self) -> Mask:
-        ones = llvm.FormattedConstant(self.value.type, "splat (i1 true)")
-        return Mask(self.shape, self._builder.xor(self.value, ones))
+        return Mask(self.shape, self._builder.xor(self.value, _Splat(self.value.type, True)))
 
     def choose(self, if_true: Lanes | float, if_false: Lanes | float) -> Lanes:
         sides = (side if isinstance(side, Lanes) else self.shape.splat(side) for side in (if_true, if_false))
@@ -96,10 +105,7 @@ class Bits(_Vector):
     """The lanes' bit patterns, as signed integers that wrap around."""
 
     def _apply(self, instruction: str, other: Bits | int) -> Bits:
-        if isinstance(other, Bits):
-            operand = other.value
-        else:
-            operand = llvm.FormattedConstant(self.value.type, f"splat ({self.value.type.element(other)})")
+        operand = other.value if isinstance(other, Bits) else _Splat(self.value.type, other)
         return Bits(self.shape, getattr(self._builder, instruction)(self.value, operand))
 
     def __add__(self, other: Bits | int) -> Bits:
@@ -121,7 +127,7 @@ class Bits(_Vector):
         return self._apply("ashr", places)
 
     def is_negative(self) -> Mask:
-        return Mask(self.shape, self._builder.icmp_signed("<", self.value, self.value.type(None)))
+        return Mask(self.shape, self._builder.icmp_signed("<", self.value, _Splat(self.value.type, 0)))
 
     def as_float(self) -> Lanes:
         return Lanes(self.shape, self._builder.bitcast(self.value, self.shape.type))
@@ -212,7 +218,7 @@ class Lanes(_Vector):
         if self.shape.count <= count:
             return self
         half = self.shape.with_count(self.shape.count // 2)
-        picks = (llvm.VectorType(I32, half.count)(range(at, at + half.count)) for at in (0, half.count))
+        picks = (llvm.VectorType(I32, half.count)([*range(at, at + half.count)]) for at in (0, half.count))
         low, high = (Lanes(half, self._builder.shuffle_vector(self.value, self.value, at)) for at in picks)
         return combine(low, high).folded(combine, count)
 

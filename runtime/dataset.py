@@ -1,0 +1,108 @@
+"""Rows laid out for vector code: a padded, aligned line for each column."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from gpc.codegen.errors import InputError
+from gpc.codegen.floats import FloatFormat
+from gpc.codegen.ir import Floats
+from gpc.runtime.losses import EXTRA_COLUMNS, Loss
+
+BLOCK_ROWS = 128  # a multiple of every kernel's width
+_ALIGNMENT = 64
+
+
+def aligned(count: int, dtype: DTypeLike) -> NDArray[Any]:
+    size = np.dtype(dtype).itemsize
+    space = np.empty(count + _ALIGNMENT // size, dtype)
+    first = -space.ctypes.data % _ALIGNMENT // size
+    return space[first : first + count]
+
+
+def padded(row_count: int) -> int:
+    return -(-row_count // BLOCK_ROWS) * BLOCK_ROWS
+
+
+def empty_lines(count: int, row_count: int, form: FloatFormat) -> NDArray[Any]:
+    # An odd number of blocks keeps the lines from competing for the same cache sets.
+    length = (padded(row_count) // BLOCK_ROWS | 1) * BLOCK_ROWS
+    return aligned(count * length, form.dtype).reshape(count, length)
+
+
+class Columns:
+    """Inputs as lines. The padding repeats the last row, so it cannot add a fault."""
+
+    def __init__(self, rows: NDArray[Any], form: FloatFormat, spare_lines: int = 0) -> None:
+        self.form = form
+        self.row_count, self.input_count = rows.shape
+        self.padded_count = padded(self.row_count)
+        self.lines = empty_lines(self.input_count + spare_lines, self.row_count, form)
+        with np.errstate(over="ignore"):
+            self.lines[: self.input_count, : self.row_count] = rows.T
+            self.lines[: self.input_count, self.row_count :] = rows[-1:].T
+
+    @property
+    def rows(self) -> NDArray[Any]:
+        return self.lines[:, : self.row_count].T
+
+
+class Dataset(Columns):
+    """Inputs, followed by the columns that reductions read. All but `target` are zero in the padding.
+
+    `factor` turns an error into its share of the loss, in units of `unit`, which keeps float32 in range.
+    The rest serve least squares: `weight` sums to one, `centred` is the standardised target, and `root` turns
+    an error into a residual whose squares sum to the fraction of variance that is unexplained.
+    """
+
+    def __init__(self, X: Floats, y: Floats, weights: Floats | None, loss: Loss, form: FloatFormat) -> None:
+        if weights is not None and not weights.all():  # a fault in such a row must not count either
+            X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
+        super().__init__(X, form, len(EXTRA_COLUMNS))
+        self.loss = loss
+        self.extra_columns = np.arange(self.input_count, len(self.lines))
+        self.unit = 1.0 if loss.is_relative else power_of_two_near(float(np.abs(y).max()))
+        shares = np.ones(len(y)) if weights is None else weights / weights.max()
+        sizes = _magnitudes(y) if loss.is_relative else np.full(len(y), self.unit)
+        weight = shares * (sizes.min() / sizes) ** 2
+        weight /= weight.sum()
+        self.mean, self.deviation = mean_and_deviation(y, weight)
+        spread = self.deviation or abs(self.mean) or 1.0
+        if loss.reduction.combine == "add":
+            shares = (shares / shares.sum()) ** (1 / loss.power)
+        self._fill(
+            target=y,
+            factor=shares / sizes,
+            root=np.sqrt(weight) / spread,
+            weight=weight,
+            centred=(y - self.mean) / spread,
+        )
+
+    def _fill(self, **columns: Floats) -> None:
+        for line, name in zip(self.lines[self.input_count :], EXTRA_COLUMNS, strict=True):
+            with np.errstate(over="ignore"):
+                line[: self.row_count] = columns[name]
+            line[self.row_count :] = line[self.row_count - 1] if name == "target" else 0
+        if not np.isfinite(self.lines).all():
+            raise InputError(f"the data are beyond the range of {self.form.name}")
+
+
+def power_of_two_near(magnitude: float) -> float:
+    """Dividing by it is exact, and brings the magnitude between one and two."""
+    return math.ldexp(1.0, math.frexp(magnitude)[1] - 1) if magnitude else 1.0
+
+
+def mean_and_deviation(values: Floats, weight: Floats) -> tuple[float, float]:
+    """For weights that sum to one. Nothing overflows, and equal values have no deviation at all."""
+    unit = power_of_two_near(float(np.abs(values).max()))
+    shifted = values / unit - values[0] / unit
+    mean = float((weight * shifted).sum())
+    return float(values[0]) + mean * unit, math.sqrt((weight * (shifted - mean) ** 2).sum()) * unit
+
+
+def _magnitudes(y: Floats) -> Floats:
+    if not y.all():
+        raise InputError(f"the relative loss divides by the target, which is 0 in {np.sum(y == 0)} row(s)")
+    return np.abs(y)

@@ -1,0 +1,128 @@
+"""The `jit` back end: one native function for each shape of program, with the constants as arguments."""
+
+import functools
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpc.codegen.emit.lanes import Lanes, Shape
+from gpc.codegen.emit.llvm import emit_outputs
+from gpc.codegen.emit.llvm_function import I64, Emitter
+from gpc.codegen.floats import FloatFormat, float_format
+from gpc.codegen.ir import INSTRUCTION, Floats, Programs, constant_positions, program_count, section
+from gpc.runtime.backend import TILE_ROWS, Backend, zero_totals
+from gpc.runtime.dataset import Columns, Dataset, aligned, empty_lines
+from gpc.runtime.frame import (
+    CONSTANT_OFFSET,
+    LARGEST_VECTOR_BYTES,
+    Frame,
+    describe,
+    describe_rows,
+    open_sink,
+    read_constant,
+)
+from gpc.runtime.losses import Reduction
+from gpc.runtime.native import Cpu, NativeFunction, host_cpu
+
+_KEPT_FUNCTIONS = 2048
+_FIELDS_OF_SHAPE = ("op", "left", "right", "column")
+
+
+class Layout(NamedTuple):
+    """How the rows lie in memory."""
+
+    form: FloatFormat
+    is_strided: bool  # a column's values are not next to each other
+
+    @classmethod
+    def of(cls, rows: NDArray[Any]) -> "Layout":
+        return cls(float_format(rows.dtype), rows.strides[0] != rows.itemsize)
+
+
+class Jit(Backend):
+    def __init__(self, cpu: Cpu | None = None) -> None:
+        self.cpu = cpu or host_cpu()
+
+    def values(self, programs: Programs, data: Columns) -> NDArray[Any]:
+        lines = empty_lines(len(programs.outputs), data.row_count, data.form)
+        for index in range(program_count(programs)):
+            program = section(programs, index, index + 1)
+            function = self.compile(program, None, data.form, Layout(data.form, is_strided=False))
+            _call(function, program, describe(data, lines[programs.output_starts[index] :]))
+        return lines
+
+    def fold(self, programs: Programs, data: Dataset, reduction: Reduction) -> Floats:
+        totals = zero_totals(programs, reduction)
+        for index in range(program_count(programs)):
+            program = section(programs, index, index + 1)
+            function = self.compile(program, reduction, data.form, Layout(data.form, is_strided=False))
+            frames = describe(data, totals[programs.output_starts[index] :])
+            partials = aligned(len(program.outputs) * totals.shape[1] * LARGEST_VECTOR_BYTES, np.uint8)
+            frames["partials"] = partials.ctypes.data
+            for first in range(0, data.padded_count, TILE_ROWS):  # long sums would lose float32's digits
+                frames["row_count"] = min(TILE_ROWS, data.padded_count - first)
+                _call(function, program, frames)
+                frames["inputs"] += TILE_ROWS * data.form.bytes
+                frames["extras"] += TILE_ROWS * data.form.bytes
+        return totals
+
+    def compile(
+        self, program: Programs, reduction: Reduction | None, form: FloatFormat, layout: Layout
+    ) -> NativeFunction:
+        shape = np.zeros(len(program.code), INSTRUCTION)
+        for name in _FIELDS_OF_SHAPE:
+            shape[name] = program.code[name]
+        return _compiled(shape.tobytes(), program.outputs.tobytes(), reduction, form, layout, self.cpu)
+
+
+def run_on_rows(
+    function: NativeFunction, program: Programs, rows: NDArray[Any], results: NDArray[Any]
+) -> None:
+    """Read the rows where they lie. Their number must be a multiple of the vector width, and not zero."""
+    _call(function, program, describe_rows(rows, results))
+
+
+def _call(function: NativeFunction, program: Programs, frames: NDArray[np.void]) -> None:
+    frames["program"], frames["output_count"] = program.code.ctypes.data, len(program.outputs)
+    function.call(frames.ctypes.data)
+
+
+@functools.lru_cache(maxsize=_KEPT_FUNCTIONS)
+def _compiled(
+    code: bytes, outputs: bytes, reduction: Reduction | None, form: FloatFormat, layout: Layout, cpu: Cpu
+) -> NativeFunction:
+    instructions, values = np.frombuffer(code, INSTRUCTION), np.frombuffer(outputs, np.int64)
+    program = Programs(instructions, np.array([0, len(instructions)]), values, np.array([0, len(values)]))
+    return NativeFunction(function_text(program, reduction, form, layout, cpu.lanes(form)), cpu)
+
+
+def function_text(
+    program: Programs, reduction: Reduction | None, form: FloatFormat, layout: Layout, lanes: int
+) -> str:
+    emitter = Emitter()
+    frame, register = Frame(emitter), Shape(emitter, form, lanes)
+    sink, source = open_sink(frame, register, reduction), Shape(emitter, layout.form, lanes)
+    code, inputs = frame.address("program"), frame.address("inputs")
+    row_stride, column_stride = frame.number("row_stride"), frame.number("column_stride")
+    constants = {
+        value: read_constant(register, emitter.offset(code, value * INSTRUCTION.itemsize + CONSTANT_OFFSET))
+        for value in constant_positions(program).tolist()
+    }
+    with emitter.loop(frame.number("row_count"), step=lanes) as row:
+        first = emitter.element(inputs, row, row_stride)
+
+        def read_input(column: int) -> Lanes:
+            address = emitter.element(first, column, column_stride)
+            return (
+                source.gather(address, row_stride) if layout.is_strided else source.load(address)
+            ).convert(form)
+
+        at = emitter.builder.mul(row, I64(form.bytes))
+        for place, output in enumerate(emit_outputs(program, read_input, constants.__getitem__)):
+            sink.put(place, output, at)
+    sink.finish()
+    return emitter.finish()
+
+
+forget_compiled = _compiled.cache_clear

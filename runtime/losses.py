@@ -1,0 +1,42 @@
+"""Losses and other sums over the rows, as IR templates that every back end fuses with a program."""
+
+from dataclasses import dataclass
+
+from gpc.codegen.ir import Programs
+from gpc.codegen.parser import parse
+
+# The columns that a dataset keeps after its inputs; `Dataset` says what they hold.
+EXTRA_COLUMNS = ("target", "factor", "root", "weight", "centred")
+TEMPLATE_INPUTS = ("p", *EXTRA_COLUMNS)  # `p` is the program's output
+
+
+@dataclass(frozen=True, eq=False)
+class Reduction:
+    """Each output of `terms` is computed on every row, and `combine` folds the rows, starting from zero."""
+
+    terms: Programs
+    combine: str = "add"
+
+
+@dataclass(frozen=True)
+class Loss:
+    reduction: Reduction
+    power: int = 1  # the loss is in the target's units to this power
+    is_relative: bool = False
+
+
+def _template(*formulas: str) -> Programs:
+    return parse(formulas, TEMPLATE_INPUTS)
+
+
+_ABSOLUTE = _template("abs((p - target)*factor)")
+LOSSES = {
+    "mse": Loss(Reduction(_template("((p - target)*factor)**2")), power=2),
+    "mae": Loss(Reduction(_ABSOLUTE)),
+    "max": Loss(Reduction(_ABSOLUTE, combine="max")),
+    "relative": Loss(Reduction(_ABSOLUTE), is_relative=True),
+}
+
+# What the best line through (output, target) needs: the mean, the mean square and the covariance.
+MOMENTS = Reduction(_template("p*weight", "p*weight*p", "p*weight*centred"))
+RESIDUAL = _template("(p - target)*root")
