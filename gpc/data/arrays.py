@@ -44,7 +44,7 @@ def training_data(X: Any, y: Any, sample_weight: Any = None) -> TrainingData:
         y=_vector(y, "y", row_count),
         weights=None if sample_weight is None else _weights(sample_weight, row_count),
         inputs=tuple(names or (f"x{column}" for column in range(input_count))),
-        target=(_column_names(y) or [None])[0],
+        target=next(iter(_column_names(y) or ()), None),
     )
 
 
