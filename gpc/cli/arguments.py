@@ -1,0 +1,25 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gpc.codegen.errors import InputError
+from gpc.files import check_writable
+from gpc.runtime.choice import BACKENDS
+
+ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file from `gpc fit`.")]
+DataFile = Annotated[Path, typer.Argument(metavar="DATA", help="A CSV or TSV file with a header.")]
+Target = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The column to predict.  [default: the last]")
+]
+Dtype = Annotated[str, typer.Option(metavar="float32|float64", help="The number format.")]
+Backend = Annotated[str, typer.Option(metavar="|".join(BACKENDS), help="What runs the formulas.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def check_output(output: Path, source: Path | None) -> None:
+    check_writable(output)
+    if source is not None and output.exists() and source.exists() and output.samefile(source):
+        raise InputError(f"cannot write {output}: it is the file being read; choose another name")

@@ -1,0 +1,144 @@
+"""`gpc bench`."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import gpc
+from gpc.cli.arguments import AsJson, Dtype, Target, check_output
+from gpc.cli.output import note, write, write_json, write_line, write_table
+from gpc.codegen.errors import InputError
+from gpc.search.settings import Settings
+
+if TYPE_CHECKING:
+    from gpc.bench.agreement import Agreement
+    from gpc.bench.measure import Benchmark
+    from gpc.codegen.ir import Floats
+
+_EXAMPLE = "2.5*a*exp(-b/3.1) + sin(1.7*c)/(1 + a*a) - 0.4*sqrt(b*c)"
+_BRIEF_SEARCH = Settings(max_evaluations=30_000, random_state=0)
+
+
+def bench(
+    source: Annotated[
+        Path | None,
+        typer.Argument(metavar="[MODEL | DATA]", help="A .json model, or a table to fit briefly."),
+    ] = None,
+    target: Target = None,
+    dtype: Dtype = "float64",
+    max_rows: Annotated[int, typer.Option(metavar="N", min=1, help="The most rows to time.")] = 1_000_000,
+    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a .png, .svg or .pdf.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Time the back ends on a model, and check that they agree.
+
+    Without a file, an example formula is timed. The exit status is 1 if the results disagree.
+    """
+    from gpc.bench.measure import measure
+    from gpc.codegen.floats import float_format
+
+    form = float_format(dtype)
+    if plot is not None:
+        _check_plot(plot, source)
+    model, rows = _subject(source, target, max_rows)
+    note(f"Timing each back end on up to {len(rows):,} rows.")
+    benchmark = measure(model.program, rows, form)
+    if plot is not None:
+        from gpc.bench.plot import save_plot
+
+        save_plot(benchmark, f"Predicting with a formula of size {model.size} in {dtype}", plot)
+    if as_json:
+        write_json({"formula": str(model), "agree": benchmark.agreement.holds, **asdict(benchmark)})
+    else:
+        _write_benchmark(model, benchmark)
+    if not benchmark.agreement.holds:
+        raise typer.Exit(1)
+
+
+def _check_plot(plot: Path, source: Path | None) -> None:
+    if find_spec("matplotlib") is None:
+        raise InputError("--plot needs matplotlib; install it with: pip install matplotlib")
+    from gpc.bench.plot import image_format
+
+    image_format(plot)
+    check_output(plot, source)
+
+
+def _subject(source: Path | None, target: str | None, row_count: int) -> tuple[gpc.Model, Floats]:
+    from gpc.bench.rows import drawn
+
+    if source is not None and source.suffix.lower() != ".json":
+        return _briefly_fitted(source, target, row_count)
+    if target is not None:
+        raise InputError("--target applies only to a data file")
+    model = gpc.Model.from_formula(_EXAMPLE) if source is None else gpc.load(source)
+    return model, drawn(model.ranges, len(model.inputs), row_count)
+
+
+def _briefly_fitted(data_file: Path, target: str | None, row_count: int) -> tuple[gpc.Model, Floats]:
+    from gpc.bench.rows import resampled
+    from gpc.cli.searching import search
+    from gpc.data.table import read_training_data
+
+    data = read_training_data(data_file, target)
+    return search(data, _BRIEF_SEARCH).model, resampled(data.X, row_count)
+
+
+def _write_benchmark(model: gpc.Model, benchmark: Benchmark) -> None:
+    write_line(str(model))
+    write(f"\nTime for one call in {benchmark.dtype}:")
+    _write_timings(benchmark)
+    write("\nRows from which a back end pays (~ is extrapolated):")
+    _write_payoffs(benchmark)
+    write(f"\n{_verdict(benchmark.agreement)}")
+
+
+def _write_timings(benchmark: Benchmark) -> None:
+    timings = benchmark.timings
+    rows = [["compiling", *(_duration(timing.compile_seconds) for timing in timings.values()), ""]]
+    for at, count in enumerate(benchmark.row_counts):
+        seconds = {backend: timing.run_seconds[at] for backend, timing in timings.items()}
+        rows.append([f"{count:,}", *map(_duration, seconds.values()), min(seconds, key=seconds.__getitem__)])
+    write_table(["rows", *timings, "fastest"], rows, last_is_text=True)
+
+
+def _write_payoffs(benchmark: Benchmark) -> None:
+    most = benchmark.row_counts[-1]
+    rows = [
+        [
+            f"{each.backend} over {each.rival}",
+            _rows(each.once_compiled, most),
+            _rows(each.with_compilation, most),
+        ]
+        for each in benchmark.payoffs
+    ]
+    write_table(["", "once compiled", "with compilation"], rows)
+
+
+def _verdict(agreement: Agreement) -> str:
+    closeness = "to the bit" if agreement.bitwise else "within rounding error"
+    compared = f"{agreement.rows_compared:,} rows"
+    if agreement.rows_ill_conditioned:
+        compared += f" (on {agreement.rows_ill_conditioned:,} more the formula is too sensitive to compare)"
+    if agreement.holds:
+        return f"The results agree {closeness} on {compared}."
+    faults = " and ".join(f"{name} on {count:,}" for name, count in agreement.rows_differing.items() if count)
+    return (
+        f"The results DISAGREE with the interpreter's: {faults} of {compared}. They should agree {closeness}."
+    )
+
+
+def _duration(seconds: float) -> str:
+    unit, scale = ("s", 1) if seconds >= 0.9995 else ("ms", 1e3) if seconds >= 0.9995e-3 else ("us", 1e6)
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def _rows(count: int | None, most_measured: int) -> str:
+    if count is None:
+        return f"not up to {most_measured:,}"
+    return f"{'~' * (count > most_measured)}{float(f'{count:.2g}'):,.0f}"

@@ -1,0 +1,112 @@
+"""`gpc fit`."""
+
+from __future__ import annotations
+
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gpc.cli.arguments import AsJson, Backend, DataFile, Target, check_output
+from gpc.cli.output import note, write, write_json
+from gpc.cli.summary import describe, loss_label, write_front, write_model
+from gpc.files import fresh_path
+from gpc.search.settings import REPRESENTATIONS, Settings
+
+if TYPE_CHECKING:
+    from gpc.model import Model
+    from gpc.search.fit import Result
+
+_DEFAULT_OUTPUT = Path("model.json")
+
+
+def _option(metavar: str, purpose: str, *flags: str, unset: str | None = None) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=f"{purpose}  [default: {unset}]" if unset else purpose)
+
+
+def fit(
+    context: typer.Context,
+    data_file: DataFile,
+    target: Target = None,
+    output: Annotated[
+        Path | None, _option("FILE", "Where to save the model.", "--output", "-o", unset="a new model*.json")
+    ] = None,
+    representation: Annotated[
+        str, _option("|".join(REPRESENTATIONS), "How formulas are encoded and varied.")
+    ] = Settings.representation,
+    operators: Annotated[
+        str | None, _option("LIST", "Operators separated by commas, such as add,mul,div,sqrt.")
+    ] = None,
+    loss: Annotated[
+        str, _option("NAME", "What to minimise, such as mse, mae, max or relative.")
+    ] = Settings.loss,
+    max_size: Annotated[int, _option("N", "The most nodes in a formula.")] = Settings.max_size,
+    tolerance: Annotated[
+        float | None, _option("LOSS", "Stop at this loss (RMSE for mse); deliver the smallest such formula.")
+    ] = Settings.tolerance,
+    max_evaluations: Annotated[
+        int | None, _option("N", "How many formulas to try.", unset="about ten seconds' worth")
+    ] = Settings.max_evaluations,
+    time_limit: Annotated[
+        float | None, _option("SECONDS", "Search for this long. The result then varies from run to run.")
+    ] = Settings.time_limit,
+    fit_iterations: Annotated[
+        int, _option("N", "Steps of constant fitting for a promising formula; 0 for none.")
+    ] = Settings.fit_iterations,
+    backend: Backend = Settings.backend,
+    n_jobs: Annotated[
+        int | None, _option("N", "How many threads to use.", unset="every core")
+    ] = Settings.n_jobs,
+    random_state: Annotated[
+        int | None, _option("N", "One seed gives one model.", "--seed", unset="random")
+    ] = Settings.random_state,
+    as_json: AsJson = False,
+) -> None:
+    """Search for a formula that predicts one column from the others."""
+    from gpc.data.table import read_training_data
+
+    settings = Settings(**{field.name: context.params[field.name] for field in fields(Settings)})
+    settings.check()
+    _check_destination(output, data_file)
+    data = read_training_data(data_file, target)
+
+    from gpc.cli.searching import search  # only now: a mistake is reported without waiting for Numba
+
+    result = search(data, settings)
+    _report(result, settings, _save(result.model, output), as_json)
+
+
+def _check_destination(output: Path | None, data_file: Path) -> None:
+    if output is not None:
+        check_output(output, data_file)
+        return
+    with fresh_path(_DEFAULT_OUTPUT) as trial:
+        trial.unlink()
+
+
+def _save(model: Model, output: Path | None) -> Path:
+    if output is not None:
+        model.save(output)
+        return output
+    with fresh_path(_DEFAULT_OUTPUT) as path:
+        model.save(path)
+    return path
+
+
+def _report(result: Result, settings: Settings, path: Path, as_json: bool) -> None:
+    model, loss = result.model, result.model.scores["loss"]
+    reached = None if settings.tolerance is None else loss <= settings.tolerance
+    if as_json:
+        effort = {"evaluations": result.evaluations, "seconds": result.seconds}
+        write_json({"file": str(path), **effort, "tolerance_reached": reached, **describe(model)})
+    else:
+        write_front(model)
+        write()
+        write_model(model)
+    note(f"Tried {result.evaluations:,} formulas in {result.seconds:.1f} s. Saved the model as {path}")
+    if reached is False:
+        note(
+            f"The tolerance of {settings.tolerance:g} was not reached: the model's "
+            f"{loss_label(settings.loss)} is {loss:.5g}. Try a longer search or a larger --max-size."
+        )

@@ -1,0 +1,51 @@
+"""The `gpc` command. Each subcommand imports what is heavy only when it runs, so help appears at once."""
+
+import io
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from gpc.cli import bench, export, fit, predict, show
+from gpc.cli.output import note, write
+from gpc.codegen.errors import InputError
+
+_USERS_MISTAKE = 2
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,  # rich's help pages take longer to import than all the rest
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+for command in (fit.fit, show.show, predict.predict, export.export, bench.bench):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _without_command(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version and exit.")] = False,
+) -> None:
+    """Evolve formulas from data and turn them into C or Python."""
+    if version:
+        from importlib import metadata
+
+        write(f"gpc {metadata.version('gpc')}")
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        write(context.get_help())
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a column's name may lie outside the locale
+    try:
+        return app(arguments, prog_name="gpc", standalone_mode=False) or 0
+    except InputError as error:
+        note(f"gpc: {error}")
+    except typer.TyperException as error:
+        note(f"gpc: {' '.join(error.format_message().split())}")
+    return _USERS_MISTAKE

@@ -1,0 +1,78 @@
+"""Running a search while standard error shows how it is going."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from rich import progress as rich_progress
+from rich.console import Group
+from rich.live import Live
+from rich.text import Text
+
+from gpc.cli.output import note, plain_console
+from gpc.cli.summary import loss_label
+from gpc.codegen.kernels import on_compile
+from gpc.codegen.names import printable
+from gpc.data.arrays import TrainingData
+from gpc.search.fit import Result, fit
+from gpc.search.progress import Progress
+from gpc.search.settings import Settings
+
+Watcher = Callable[[Progress], None]
+
+_COMPILING = "Compiling the search for this machine: once only, in under a minute."
+
+
+def search(data: TrainingData, settings: Settings) -> Result:
+    display = _bar if sys.stderr.isatty() else _log
+    with display(loss_label(settings.loss)) as watcher, on_compile(_note_once(_COMPILING)):
+        return fit(data, settings, watcher)
+
+
+def _note_once(text: str) -> Callable[[], None]:
+    noted = threading.Lock()  # taken by whichever thread comes first, and never released
+
+    def note_unless_noted() -> None:
+        if noted.acquire(blocking=False):
+            note(text)
+
+    return note_unless_noted
+
+
+@contextmanager
+def _bar(label: str) -> Iterator[Watcher]:
+    console = plain_console(stderr=True)
+    bar = rich_progress.Progress(
+        rich_progress.BarColumn(bar_width=16),
+        rich_progress.TaskProgressColumn(),
+        rich_progress.TimeElapsedColumn(),
+        rich_progress.TextColumn("{task.description}", markup=False),
+        console=console,
+    )
+    task = bar.add_task("starting", total=1.0)
+
+    def watch(progress: Progress) -> None:
+        bar.update(task, completed=progress.fraction, description=_status(progress, label))
+        live.update(Group(bar, Text(printable(progress.formula), no_wrap=True, overflow="ellipsis")))
+
+    with Live(bar, console=console, transient=True, redirect_stdout=False) as live:
+        yield watch
+
+
+@contextmanager
+def _log(label: str) -> Iterator[Watcher]:
+    """A plain line for each tenth of the budget."""
+    tenths_noted: set[int] = set()
+
+    def watch(progress: Progress) -> None:
+        tenth = int(progress.fraction * 10)
+        if tenth not in tenths_noted:
+            tenths_noted.add(tenth)
+            note(f"{progress.fraction:4.0%}  {_status(progress, label)}  {progress.formula}")
+
+    yield watch
+
+
+def _status(progress: Progress, label: str) -> str:
+    return f"{progress.evaluations:,} formulas tried, best {label} {progress.loss:.5g}"

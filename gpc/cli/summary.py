@@ -1,0 +1,84 @@
+"""A model and its front, for people and for scripts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from gpc.cli.output import write_line, write_table
+
+if TYPE_CHECKING:
+    from gpc.model import Model
+
+_SCORE_LABELS = {"rmse": "RMSE", "mae": "MAE", "max_error": "max error", "r2": "R2"}
+
+
+def write_model(model: Model) -> None:
+    write_line(str(model) if model.target is None else f"{model.target} = {model}")
+    scores = [f"{label} {_score(model, name)}" for name, label in _labels(model).items()]
+    rows = f" on {model.scores['rows']:,.0f} rows" if "rows" in model.scores else ""
+    write_line(", ".join([f"size {model.size}", *scores]) + rows)
+
+
+def write_front(model: Model, spell: Callable[[Model], str] = str) -> None:
+    """The chosen model is marked with a star."""
+    labels = {name: label for name, label in _labels(model).items() if name in ("loss", "rmse", "r2")}
+    rows = [
+        [
+            "*" * is_chosen(member, model),
+            str(member.size),
+            *(_score(member, name) for name in labels),
+            spell(member),
+        ]
+        for member in front_of(model)
+    ]
+    write_table(["", "size", *labels.values(), "formula"], rows, last_is_text=True)
+
+
+def describe(model: Model) -> dict[str, Any]:
+    return {
+        **_describe_formula(model),
+        "target": model.target,
+        "inputs": model.inputs,
+        "ranges": model.ranges,
+        "settings": dict(model.settings),
+        "front": [
+            {**_describe_formula(member), "chosen": is_chosen(member, model)} for member in front_of(model)
+        ],
+    }
+
+
+def front_of(model: Model) -> list[Model]:
+    """The front, with the chosen model in its place even if the file lists it apart."""
+    if any(is_chosen(member, model) for member in model.front):
+        return list(model.front)
+    return sorted([*model.front, model], key=lambda member: member.size)
+
+
+def is_chosen(member: Model, model: Model) -> bool:
+    return member.to_ir() == model.to_ir()
+
+
+def loss_label(loss: object) -> str:
+    return "RMSE" if loss == "mse" else f"{loss} loss"
+
+
+def _describe_formula(model: Model) -> dict[str, Any]:
+    return {
+        "formula": str(model),
+        "size": model.size,
+        "used_inputs": model.used_inputs,
+        "scores": dict(model.scores),
+    }
+
+
+def _labels(model: Model) -> dict[str, str]:
+    loss = model.settings.get("loss", "mse")
+    labels = _SCORE_LABELS if loss == "mse" else {"loss": loss_label(loss), **_SCORE_LABELS}
+    return {name: label for name, label in labels.items() if name in model.scores}
+
+
+def _score(model: Model, name: str) -> str:
+    if name not in model.scores:
+        return ""
+    return format(model.scores[name], ".6f" if name == "r2" else ".5g")
