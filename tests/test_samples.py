@@ -1,0 +1,24 @@
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+
+
+def test_the_demo_checks_the_compiled_c(tmp_path):
+    command = [sys.executable, SAMPLES / "demo.py", "--max-evaluations", "5000"]
+    out = subprocess.check_output(command, cwd=tmp_path, text=True)
+    assert "period_s = " in out
+    assert "agrees with gpc predict on 200 rows" in out
+
+
+def test_the_python_example_finds_its_law(capsys):
+    regressor = runpy.run_path(SAMPLES / "fit_in_python.py")["regressor"]
+    assert regressor.model_.scores["r2"] > 0.999
+    assert "double law(" in capsys.readouterr().out
+
+
+def test_the_sample_data_comes_from_its_script(capsys):
+    runpy.run_path(SAMPLES / "make_pendulum.py")
+    assert capsys.readouterr().out == (SAMPLES / "pendulum.csv").read_text()
