@@ -35,24 +35,32 @@ def unquote(token: str) -> str:
     return token[1:-1].replace("``", "`") if token.startswith("`") else token
 
 
-def identifiers(names: Sequence[str], is_reserved: Callable[[str], bool]) -> list[str]:
+def check_function_name(name: str, language: str, is_reserved: Callable[[str], bool]) -> None:
+    if not isinstance(name, str) or not re.fullmatch("[A-Za-z][A-Za-z0-9_]*", name):
+        raise InputError(
+            f"{name!r} cannot name a {language} function; use a letter, then letters, digits or _"
+        )
+    if is_reserved(name):
+        raise InputError(f"{name!r} already has a meaning in {language}; choose another function name")
+
+
+def identifiers(
+    names: Sequence[str], is_reserved: Callable[[str], bool], set_case: Callable[[str], str] = str
+) -> list[str]:
     """Distinct ASCII identifiers that resemble the names. None starts with an underscore."""
-    stems = [_stem(name) for name in names]
+    stems = {name: set_case(_stem(name)) for name in names}
+    chosen: dict[str, str] = {}
+    taken: set[str] = set()
     # A name that needs no change keeps its spelling, even after another that would collapse onto it.
-    taken = {name for name, stem in zip(names, stems, strict=True) if name == stem and not is_reserved(name)}
-    chosen = []
-    for name, stem in zip(names, stems, strict=True):
-        if name == stem and not is_reserved(name):
-            chosen.append(name)
-            continue
-        stem = f"in_{stem}" if is_reserved(stem) else stem
+    for name in sorted(names, key=lambda name: stems[name] != set_case(name) or is_reserved(stems[name])):
+        stem = set_case(f"in_{stems[name]}") if is_reserved(stems[name]) else stems[name]
         candidate, copies = stem, 1
         while candidate in taken or is_reserved(candidate):
             copies += 1
             candidate = f"{stem}_{copies}"
         taken.add(candidate)
-        chosen.append(candidate)
-    return chosen
+        chosen[name] = candidate
+    return [chosen[name] for name in names]
 
 
 def _stem(name: str) -> str:

@@ -106,7 +106,7 @@ def _library(
         (derivative,),
         c=name + "{f}",
         python=Helper(python) if python else f"math.{name}",
-        sympy=lambda sympy, a: getattr(sympy, name)(a),
+        sympy=lambda sympy, a: getattr(sympy, name)(a, evaluate=False),
         cost=cost,
         default=default,
     )
@@ -137,7 +137,7 @@ _TABLE = (
     ),
     Operator(
         "abs", 1, np.abs, abs, ("g*(less(0, a) - less(a, 0))",),
-        c="fabs{f}", python="math.fabs", sympy=lambda sympy, a: sympy.Abs(a),
+        c="fabs{f}", python="math.fabs", sympy=lambda sympy, a: sympy.Abs(a, evaluate=False),
     ),
     Operator(
         "square", 1, lambda a: a * a, lambda a: a * a, ("g*(a + a)",),
@@ -238,7 +238,7 @@ _TABLE = (
         python=Helper(f"return 0.0 if math.fabs(a) <= {GUARD} else math.log(math.fabs(a))"),
         sympy=lambda sympy, a: sympy.Piecewise(
             (0, sympy.Le(sympy.Abs(a, evaluate=False), GUARD, evaluate=False)),
-            (sympy.log(sympy.Abs(a, evaluate=False)), True),
+            (sympy.log(sympy.Abs(a, evaluate=False), evaluate=False), True),
             evaluate=False,
         ),
         cost=32,

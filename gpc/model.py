@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import Any
@@ -11,8 +11,11 @@ from typing import Any
 from numpy.typing import NDArray
 
 from gpc import model_file
+from gpc.codegen.emit.c import CSource, emit_c
+from gpc.codegen.emit.description import Description
 from gpc.codegen.emit.formula import format_formula, printed_size
 from gpc.codegen.emit.ir_text import format_ir
+from gpc.codegen.emit.python import emit_python
 from gpc.codegen.errors import InputError
 from gpc.codegen.floats import float_format
 from gpc.codegen.ir import Indexes, Programs, concatenate, used_columns, verify
@@ -20,7 +23,7 @@ from gpc.codegen.names import check_names, printable
 from gpc.codegen.parser import names_in, parse
 from gpc.data.arrays import rows_for
 from gpc.files import FilePath
-from gpc.runtime import prediction
+from gpc.runtime import interpreter, prediction
 
 _LARGEST_SIZE_IN_REPR = 200
 
@@ -34,7 +37,7 @@ class Model:
 
     >>> model = Model.from_formula("a*exp(-b/2.5)", inputs=["a", "b"])
     >>> model.size
-    8
+    7
     >>> model.predict([[3.0, 0.0]])
     array([3.])
     """
@@ -85,12 +88,41 @@ class Model:
         values: NDArray[Any] = prediction.predict(self.program, rows, float_format(dtype), backend)[0]
         return values
 
+    def simplify(self) -> Model:
+        """A model that prints no larger and agrees to within rounding over the ranges. Scores carry over."""
+        from gpc.codegen.simplify import make_probe_rows, simplify
+
+        rows = make_probe_rows(self.program, len(self.inputs), self.ranges)
+        return replace(self, program=simplify(self.program, interpreter.evaluate, rows))
+
+    def to_sympy(self) -> Any:
+        """A sympy expression over plain symbols that bear the inputs' names."""
+        from gpc.codegen.emit.symbolic import to_sympy
+
+        return to_sympy(self.program, self.inputs)
+
+    def to_latex(self) -> str:
+        from gpc.codegen.emit.latex import format_latex
+
+        return format_latex(self.program, self.inputs)
+
+    def to_python(self, name: str = "f") -> str:
+        """Source text that defines `name(*inputs)` and needs only the standard library."""
+        return emit_python(self.program, self._description(), name)
+
+    def to_c(self, name: str = "f", dtype: object = "float32") -> CSource:
+        """Standalone C99: `.source` is the text of `name.c`, and `.header` of `name.h`."""
+        return emit_c(self.program, self._description(), name, float_format(dtype))
+
     def to_ir(self) -> str:
         return format_ir(self.program, self.inputs)
 
     def save(self, path: FilePath) -> None:
         """Write the model as JSON. An existing file is replaced whole or not at all."""
         model_file.write(path, self)
+
+    def _description(self) -> Description:
+        return Description(self.inputs, self.target, self.ranges, self.scores)
 
     def __str__(self) -> str:
         return format_formula(self.program, self.inputs)

@@ -3,7 +3,9 @@
 import numpy as np
 
 from gpc.codegen.builder import Builder
+from gpc.codegen.floats import FLOAT32
 from gpc.codegen.operators import BY_NAME, OPCODES
+from gpc.runtime.interpreter import evaluate
 
 ALL_OPERATORS = tuple(BY_NAME)
 # These round correctly, so every back end and export gives the same bits.
@@ -31,6 +33,12 @@ _MAGNITUDES = [
     np.inf,
 ]
 SPECIAL_VALUES = np.array([*_MAGNITUDES, *(-magnitude for magnitude in _MAGNITUDES), np.nan])
+
+AWKWARD_NAMES = (
+    *("Temp (°C)", "2nd", "a b", "a_b", "A_B", "lambda", "int", "E", "I", "sin", "pi", "inf", "nan", "count"),
+    *("math", "float", "t1", "_t1", "*/", "/*", "??/", "ends\\", "two\nlines", "`", '"""', "\0", "", "温度"),
+    *("</script>", "[red]", "=1+1", "{0}", "50% $x^2"),
+)
 
 _SIMPLE_CONSTANTS = (0.0, 1.0, -1.0, 2.0, -2.0, 3.0, 0.5)
 
@@ -60,6 +68,26 @@ def random_program(rng, operators, input_count, size):
 def random_programs(seed, count, operators=ALL_OPERATORS, input_count=3, largest=30):
     rng = np.random.default_rng(seed)
     return [random_program(rng, operators, input_count, rng.integers(1, largest + 1)) for _ in range(count)]
+
+
+def one_operator(name):
+    """The operator applied to the first inputs."""
+    builder = Builder()
+    return builder.finish(builder.apply(OPCODES[name], *map(builder.input, range(BY_NAME[name].arity))))
+
+
+def special_pairs():
+    """Two columns that hold every pair of special values."""
+    return np.stack(np.meshgrid(SPECIAL_VALUES, SPECIAL_VALUES), axis=-1).reshape(-1, 2)
+
+
+def well_conditioned(program, rows):
+    """Flags the rows on which every value is moderate and float32 agrees, so rounding cannot matter much."""
+    count = len(program.code)
+    every_value = program._replace(outputs=np.arange(count), output_starts=np.array([0, count]))
+    values, rough = evaluate(every_value, rows), evaluate(every_value, rows, FLOAT32)
+    with np.errstate(invalid="ignore"):
+        return ((np.abs(values) < 1e4) & (np.abs(values - rough) <= 1e-4 * np.abs(values))).all(axis=0)
 
 
 def awkward_rows(seed, count, input_count=3):

@@ -18,7 +18,6 @@ class Expression(NamedTuple):
     pieces: tuple[str | Expression, ...]
     binding: Binding
     size: int = 1
-    depth: int = 0
     without_minus: Expression | None = None  # the exact negative, where dropping a minus sign gives it
 
 
@@ -118,6 +117,4 @@ def _node(
     operands: Sequence[Expression],
     without_minus: Expression | None = None,
 ) -> Expression:
-    size = 1 + sum(operand.size for operand in operands)
-    depth = 1 + max(operand.depth for operand in operands)
-    return Expression(pieces, binding, size, depth, without_minus)
+    return Expression(pieces, binding, 1 + sum(operand.size for operand in operands), without_minus)

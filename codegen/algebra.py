@@ -1,0 +1,106 @@
+"""Collecting terms and merging scattered constants, with sympy's sums and products over exact fractions.
+
+Every other operator is an opaque function to sympy. That keeps guards in place, keeps values real, and
+avoids the slow reasoning that sympy does when it builds its own functions.
+"""
+
+import functools
+import math
+from collections import Counter
+from collections.abc import Collection, Sequence
+from fractions import Fraction
+
+import sympy
+
+from gpc.codegen.builder import is_small_whole
+from gpc.codegen.emit.symbolic import Expr, calculate, translate
+from gpc.codegen.errors import InputError
+from gpc.codegen.from_sympy import from_sympy
+from gpc.codegen.ir import Programs
+from gpc.codegen.operators import BY_NAME, Operator
+
+_UNDOES = {"exp": "log", "log": "exp", "sin": "asin", "cos": "acos", "tan": "atan", "square": "sqrt"}
+_LARGEST_SHIFT = 20  # taking more out of an exponential brings what is left close to overflow in float32
+
+
+def collect(program: Programs, kept_sums: Collection[int]) -> Programs | None:
+    """The program with like terms joined and numbers multiplied into sums, other than the kept ones.
+
+    Equal in exact arithmetic wherever the original is defined. None if a constant leaves float64.
+    """
+
+    def apply(value: int, operator: Operator, operands: Sequence[Expr]) -> Expr:
+        return _opaque(operator.name)(*operands) if value in kept_sums else _apply(operator, operands)
+
+    names = [f"{column:06}" for column in range(program.code["column"].max() + 1)]  # sympy sorts by name
+    try:
+        return from_sympy(translate(program, list(map(sympy.Symbol, names)), _fraction, apply), names)
+    except (InputError, OverflowError, RecursionError):
+        return None
+
+
+def _apply(operator: Operator, operands: Sequence[Expr]) -> Expr:
+    first, last = operands[0], operands[-1]
+    if type(first).__name__ == _UNDOES.get(operator.name):
+        return first.args[0]
+    match operator.name:
+        case "add" | "sub" | "neg":
+            return operator.sympy(sympy, *operands)
+        case "mul" | "div":
+            return _product(operator, first, last)
+        case "square" | "cube":
+            return _power(first, sympy.Integer(2 if operator.name == "square" else 3))
+        case "pow" if last.is_Integer and is_small_whole(int(last)):
+            return _power(first, last)
+        case "sqrt" | "abs":
+            scale, rest = _split_scale(first)
+            return _calculated(operator.name, scale) * _opaque(operator.name)(rest)
+        case "log":
+            scale, rest = _split_scale(first)
+            return _calculated("log", scale) + _opaque("log")(rest)
+        case "exp" if abs(first.as_coeff_Add()[0]) <= _LARGEST_SHIFT:
+            shift, rest = first.as_coeff_Add()
+            return _calculated("exp", shift) * _opaque("exp")(rest)
+    return _opaque(operator.name)(*operands)
+
+
+def _product(operator: Operator, left: Expr, right: Expr) -> Expr:
+    if right.is_Number or (left.is_Number and operator.name == "mul"):
+        return operator.sympy(sympy, left, right)
+    scales, rests = zip(_split_signed_scale(left), _split_signed_scale(right), strict=True)
+    return operator.sympy(sympy, *scales) * operator.sympy(sympy, *rests)
+
+
+def _power(base: Expr, exponent: Expr) -> Expr:
+    scale, rest = _split_signed_scale(base)
+    return _calculated("pow", scale, exponent) * rest**exponent
+
+
+def _split_scale(expression: Expr) -> tuple[Expr, Expr]:
+    """A positive number and the rest, so that `(2*x + 1)*(3*y + 1)` needs three constants and not four."""
+    addends = [addend for addend in sympy.Add.make_args(expression) if not addend.is_Number]
+    scales = Counter(abs(addend.as_coeff_Mul(rational=True)[0]) for addend in addends)
+    scale = max(scales, key=lambda scale: (scales[scale], scale == 1), default=sympy.S.One)
+    return scale, expression if scale == 1 else expression / scale
+
+
+def _split_signed_scale(expression: Expr) -> tuple[Expr, Expr]:
+    scale, rest = _split_scale(expression)
+    all_negative = all(addend.as_coeff_Mul()[0].is_negative for addend in sympy.Add.make_args(rest))
+    return (-scale, -rest) if all_negative else (scale, rest)
+
+
+def _calculated(name: str, *numbers: Expr) -> Expr:
+    return _fraction(calculate(BY_NAME[name], numbers))
+
+
+def _fraction(number: float) -> Expr:
+    """The decimal as it is printed, so that `3/2.5` comes out as 1.2 and not 1.2000000000000002."""
+    if not math.isfinite(number):
+        raise OverflowError
+    return sympy.Rational(*Fraction(repr(number)).as_integer_ratio())
+
+
+@functools.cache
+def _opaque(name: str) -> Expr:
+    return sympy.Function(name)

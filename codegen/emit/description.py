@@ -1,0 +1,52 @@
+"""What exported code says about its model. The text is plain; each emitter escapes it for its language."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from gpc.codegen.emit.formula import format_formula, format_number, printed_size
+from gpc.codegen.ir import Programs
+from gpc.codegen.names import printable, quote
+
+_LINE_WIDTH = 96
+_LARGEST_STATED_SIZE = 1000
+_ERRORS = {"rmse": "RMSE", "mae": "mean absolute", "max_error": "worst"}
+
+
+@dataclass(frozen=True)
+class Description:
+    inputs: Sequence[str]
+    target: str | None = None
+    ranges: Sequence[tuple[float, float]] | None = None
+    scores: Mapping[str, float] = field(default_factory=dict)
+
+    def summary(self, program: Programs) -> list[str]:
+        """Lines that state the formula and its error."""
+        return [*_wrapped(self._equation(program)), "", *_wrapped(self._error())]
+
+    def input_note(self, column: int, is_used: bool) -> str:
+        note = quote(self.inputs[column])
+        if self.ranges is not None:
+            low, high = self.ranges[column]
+            note += f", trained from {format_number(low)} to {format_number(high)}"
+        return printable(note if is_used else f"{note} (not used)")
+
+    def _equation(self, program: Programs) -> str:
+        if printed_size(program) > _LARGEST_STATED_SIZE:
+            formula = f"a formula of over {_LARGEST_STATED_SIZE:,} nodes"
+        else:
+            formula = format_formula(program, self.inputs)
+        return formula if self.target is None else f"{quote(self.target)} = {formula}"
+
+    def _error(self) -> str:
+        errors = [
+            f"{label} {self.scores[name]:.4g}" for name, label in _ERRORS.items() if name in self.scores
+        ]
+        if not errors:
+            return "Its error has not been measured."
+        rows = f"{self.scores['rows']:,.0f} training rows" if "rows" in self.scores else "training rows"
+        return f"Error on the {rows}, in float64: {', '.join(errors)}."
+
+
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(printable(text), _LINE_WIDTH, break_long_words=False, break_on_hyphens=False)

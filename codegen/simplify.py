@@ -1,0 +1,117 @@
+"""Choosing the smallest equivalent formula that still gives the original's values."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpc.codegen.algebra import collect
+from gpc.codegen.emit.c import fits_float32
+from gpc.codegen.emit.formula import printed_size
+from gpc.codegen.floats import FLOAT64
+from gpc.codegen.ir import Floats, Programs, constant_positions, instructions
+from gpc.codegen.operators import ADD, CONSTANT, DIV, INPUT, MUL, POW, SUB
+from gpc.codegen.passes.folding import Evaluate, fold_constants
+from gpc.codegen.passes.sizes import formula_sizes
+
+_LARGEST_COLLECTED_SIZE = 2000
+_CENTRING = 1e-3  # a sum this much smaller than its constant takes an offset away
+_SPREAD_TOLERANCE = 1e-11
+_ROUNDING_TOLERANCE = 64 * FLOAT64.epsilon
+_PROBE_ROW_COUNT = 256
+_DEFAULT_REACH = 10.0
+
+
+def simplify(program: Programs, evaluate: Evaluate, probe_rows: NDArray[Any]) -> Programs:
+    """A one-output program that prints no larger, and agrees with this one on the rows to within rounding."""
+    expected = evaluate(program, probe_rows)[0]
+    best, smallest = program, printed_size(program)
+    for candidate in _candidates(program, evaluate, probe_rows, np.isfinite(expected).any()):
+        size = printed_size(candidate)
+        if size >= smallest or not _is_as_portable(candidate, program):
+            continue
+        if _agrees(evaluate(candidate, probe_rows)[0], expected):
+            best, smallest = candidate, size
+    return best
+
+
+def make_probe_rows(
+    program: Programs, input_count: int, ranges: Sequence[tuple[float, float]] | None
+) -> Floats:
+    """Fixed rows within the ranges. Without ranges they lie near zero, or near an offset in the formula."""
+    low, high = np.reshape(_guess_ranges(program, input_count) if ranges is None else ranges, (-1, 2)).T
+    shares = np.random.default_rng(0).random((_PROBE_ROW_COUNT, input_count))
+    with np.errstate(invalid="ignore"):
+        rows: Floats = low * (1 - shares) + high * shares
+    return rows
+
+
+def _guess_ranges(program: Programs, input_count: int) -> list[tuple[float, float]]:
+    centres = [0.0] * input_count
+    code = instructions(program)
+    for step in (step for step in code if step.op in (ADD, SUB)):
+        leaves = {code[operand].op: code[operand] for operand in step.operands}
+        if leaves.keys() == {INPUT, CONSTANT} and abs(leaves[CONSTANT].constant) * _CENTRING > _DEFAULT_REACH:
+            centres[leaves[INPUT].column] = leaves[CONSTANT].constant * (1 if step.op == SUB else -1)
+    return [(centre - _DEFAULT_REACH, centre + _DEFAULT_REACH) for centre in centres]
+
+
+def _candidates(
+    program: Programs, evaluate: Evaluate, rows: NDArray[Any], can_be_checked: bool | np.bool_
+) -> Iterator[Programs]:
+    folded = fold_constants(program, evaluate)
+    yield folded
+    if not can_be_checked or formula_sizes(folded)[0] > _LARGEST_COLLECTED_SIZE:
+        return
+    centring, scaled = _centring_sums(folded, evaluate, rows), _scaled_sums(folded)
+    for kept_sums in [centring] if scaled <= centring else [centring, centring | scaled]:
+        if (collected := collect(folded, kept_sums)) is not None:
+            yield collected
+
+
+def _centring_sums(program: Programs, evaluate: Evaluate, rows: NDArray[Any]) -> set[int]:
+    """Sums such as `t - 1.7e9`, which are exact as they stand and lose digits when multiplied out."""
+    code = program.code
+    offsets = np.where(code["op"] == CONSTANT, np.abs(code["constant"]), 0)
+    offsets = np.maximum(offsets[code["left"]], offsets[code["right"]])
+    sums = np.flatnonzero(((code["op"] == ADD) | (code["op"] == SUB)) & (offsets > 0))
+    values = evaluate(program._replace(outputs=sums, output_starts=np.array([0, len(sums)])), rows)
+    return set(sums[np.fmax.reduce(np.abs(values), axis=1) < _CENTRING * offsets[sums]].tolist())
+
+
+def _scaled_sums(program: Programs) -> set[int]:
+    code = instructions(program)
+    products = (step.operands for step in code if step.op in (MUL, DIV))
+    scaled = (operands for operands in products if any(code[operand].op == CONSTANT for operand in operands))
+    return {operand for operands in scaled for operand in operands if code[operand].op in (ADD, SUB)}
+
+
+def _is_as_portable(candidate: Programs, original: Programs) -> bool:
+    """It brings in no call to pow, and no constant that would stop an export that works now."""
+    return all(had or not has for has, had in zip(_burdens(candidate), _burdens(original), strict=True))
+
+
+def _burdens(program: Programs) -> tuple[bool, bool, bool]:
+    constants = program.code["constant"][constant_positions(program)]
+    return (
+        POW in program.code["op"],
+        not np.isfinite(constants).all(),
+        not all(map(fits_float32, constants.tolist())),
+    )
+
+
+def _agrees(actual: Floats, expected: Floats) -> bool:
+    finite = np.isfinite(expected)
+    if not np.array_equal(actual[~finite], expected[~finite], equal_nan=True):
+        return False
+    actual, expected = actual[finite], expected[finite]
+    if len(expected) == 0:
+        return True
+    # Measured against the variation and not the level, so that a large offset hides nothing.
+    with np.errstate(all="ignore"):
+        distances = np.abs(expected - np.median(expected))
+        allowed = _SPREAD_TOLERANCE * (distances + np.median(distances)) + _ROUNDING_TOLERANCE * np.abs(
+            expected
+        )
+        return bool((np.abs(actual - expected) <= allowed).all())
