@@ -130,22 +130,9 @@ def _float(number: Expr) -> float:
 
 
 def _as_call(expression: Expr) -> tuple[str, Sequence[Expr]]:
-    if isinstance(expression, sympy.Piecewise):
-        return _as_guarded_call(expression)
     name = _SYMPY_NAMES.get(type(expression).__name__, type(expression).__name__)
     if name not in BY_NAME:
         raise InputError(f"unknown operator {printable(name)!r}")
     if len(expression.args) != BY_NAME[name].arity and not isinstance(expression, sympy.Min | sympy.Max):
         raise InputError(f"{name} takes {BY_NAME[name].arity} argument(s), not {len(expression.args)}")
     return name, expression.args
-
-
-def _as_guarded_call(expression: Expr) -> tuple[str, Sequence[Expr]]:
-    """Guess the operands from the first case, and check the guess against the operator table."""
-    value, condition = expression.args[0].args
-    if condition.is_Relational:
-        guarded = condition.lhs.args[:1]
-        for name, operands in (("less", condition.args), ("pdiv", (value, *guarded)), ("plog", guarded)):
-            if len(operands) == BY_NAME[name].arity and BY_NAME[name].sympy(sympy, *operands) == expression:
-                return name, operands
-    raise InputError("a Piecewise is understood only as the spelling of less, pdiv or plog")

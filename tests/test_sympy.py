@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 import sympy
@@ -39,8 +41,12 @@ def test_each_operator_survives_the_round_trip(name):
 
 
 def test_guards_hold_in_sympy():
-    expression = Model.from_formula("pdiv(a, b) + plog(b)").to_sympy()
-    assert expression.subs({a: 3, b: 0.0005}) == 3
+    expression = Model.from_formula("pdiv(a, b) + plog(b) + less(b, a)").to_sympy()
+    assert pickle.loads(pickle.dumps(expression)) == expression
+    assert expression.subs({a: 3, b: 0.0005}) == 4
+    assert expression.subs({a: 3, b: sympy.exp(-9)}).evalf() == pytest.approx(4)
+    assert expression.rewrite(sympy.Piecewise).subs({a: 3, b: 0.0005}) == 4
+    assert sympy.lambdify([a, b], expression)(3, np.array([0, -1])).tolist() == [4, -2]
 
 
 def test_centring_and_digits_survive_lambdify():
@@ -60,10 +66,9 @@ def test_towers_of_constants_do_not_hang():
     assert Model.from_formula("pow(9, pow(9, pow(9, 9)))").to_sympy() == sympy.oo
 
 
-@pytest.mark.parametrize("formula", ["sin(" * 3000 + "a" + ")" * 3000, "min(a, nan)"], ids=["deep", "nan"])
-def test_what_sympy_cannot_hold_is_refused(formula):
-    with pytest.raises(InputError, match="sympy"):
-        Model.from_formula(formula).to_latex()
+def test_formula_too_deep_for_sympy_is_refused():
+    with pytest.raises(InputError, match="nested too deeply"):
+        Model.from_formula("sin(" * 3000 + "a" + ")" * 3000).to_latex()
 
 
 @pytest.mark.parametrize(

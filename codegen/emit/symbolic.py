@@ -1,5 +1,6 @@
 """A program as a sympy expression."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,12 +10,46 @@ import sympy
 from gpc.codegen.emit.formula import check_printable, printed_size
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Programs, instructions, outputs_of
-from gpc.codegen.operators import BY_OPCODE, CONSTANT, INPUT, Operator
+from gpc.codegen.operators import BY_NAME, BY_OPCODE, CONSTANT, INPUT, Operator
 
 Expr = Any  # sympy carries no type annotations
 Apply = Callable[[int, Operator, Sequence[Expr]], Expr]  # (value, its operator, its operands)
 
 _LARGEST_INTEGER = 1000  # sympy takes powers of integers exactly, however long that takes
+
+
+class _Cases(sympy.Function):  # type: ignore[misc]
+    """An operator that is defined by cases, kept as a call that evaluates, lambdifies and rewrites.
+
+    sympy moves whatever surrounds a Piecewise into its cases, which takes exponential time when they nest.
+    """
+
+    @classmethod
+    def eval(cls, *operands: Expr) -> Expr:
+        are_numbers = all(operand.is_Number for operand in operands)
+        return _number(calculate(BY_NAME[cls.__name__], operands)) if are_numbers else None
+
+    @classmethod
+    def _imp_(cls, *operands: Any) -> Any:
+        with np.errstate(all="ignore"):
+            return BY_NAME[cls.__name__].reference(*(np.asarray(operand, float) for operand in operands))[()]
+
+    def _eval_rewrite_as_Piecewise(self, *operands: Expr, **_: object) -> Expr:
+        return BY_NAME[type(self).__name__].sympy(sympy, *operands)
+
+    def __reduce_ex__(self, _: object) -> tuple[object, ...]:
+        return _spell, (type(self).__name__, *self.args)
+
+
+@functools.cache
+def _spelling(name: str) -> Callable[..., Expr]:
+    spell = functools.partial(BY_NAME[name].sympy, sympy)
+    has_cases = isinstance(spell(*sympy.symbols(f"x:{BY_NAME[name].arity}")), sympy.Piecewise)
+    return type(name, (_Cases,), {"nargs": BY_NAME[name].arity}) if has_cases else spell
+
+
+def _spell(name: str, *operands: Expr) -> Expr:
+    return _spelling(name)(*operands)
 
 
 def apply_from_table(_: int, operator: Operator, operands: Sequence[Expr]) -> Expr:
@@ -26,7 +61,7 @@ def apply_from_table(_: int, operator: Operator, operands: Sequence[Expr]) -> Ex
             return sympy.Mul(scale, total, evaluate=False)
         case ("div", sympy.Add() as total, sympy.Number() as divisor) if divisor != 1:
             return sympy.Mul(1 / divisor, total, evaluate=False)
-    return operator.sympy(sympy, *operands)
+    return _spell(operator.name, *operands)
 
 
 def to_sympy(program: Programs, inputs: Sequence[str], apply: Apply = apply_from_table) -> Expr:
@@ -36,8 +71,6 @@ def to_sympy(program: Programs, inputs: Sequence[str], apply: Apply = apply_from
         return translate(program, [sympy.Symbol(name) for name in inputs], _number, apply)
     except RecursionError:
         raise InputError("the formula is nested too deeply for sympy") from None
-    except (TypeError, ValueError) as error:
-        raise InputError("sympy cannot express a formula that compares a value that is never real") from error
 
 
 def translate(
