@@ -24,17 +24,18 @@ TARGETS = {"+ - * /": {"pyoperon": 12, "NumPy": 4}, "with exp, sin": {"pyoperon"
 
 
 def operon_calls(formulas, table):
-    """Both of its calls for many trees. It has only float32, and the dataset borrows the table."""
+    """Its two ways to run trees. It has only float32, and the dataset borrows the table."""
     dataset = pyoperon.Dataset(table)
     variables = sorted(dataset.Variables, key=lambda variable: variable.Index)
     hashes = {name: variable.Hash for name, variable in zip(INPUTS, variables, strict=False)}
     trees = [pyoperon.InfixParser.Parse(formula, hashes) for formula in formulas]
     rows, results = pyoperon.Range(0, len(table)), np.zeros(len(trees) * len(table), np.float32)
-    return {
+    target = variables[-1].Name
+    return {  # given a list, CalculateFitness crashes
         "EvaluateTrees": lambda: pyoperon.EvaluateTrees(trees, dataset, rows, results, 1),
-        "CalculateFitness": lambda: pyoperon.CalculateFitness(
-            trees, dataset, rows, variables[-1].Name, "mse"
-        ),
+        "CalculateFitness": lambda: [
+            pyoperon.CalculateFitness(tree, dataset, rows, target, "mse") for tree in trees
+        ],
     }
 
 

@@ -15,9 +15,11 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.extending import register_jitable
+from numpy.typing import NDArray
 
 from gpc.codegen import ir
 
@@ -39,6 +41,11 @@ def helper(function: Function) -> Function:
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
+def subroutine(function: Function) -> Function:
+    """A helper with many callers, which would take long to compile if each had a copy."""
+    return cast(Function, register_jitable(**_OPTIONS)(function))
+
+
 def summing_helper(function: Function) -> Function:
     """A helper whose sums may be regrouped into vectors. The grouping depends only on the CPU."""
     return cast(Function, register_jitable(fastmath={"reassoc"}, **_OPTIONS)(function))
@@ -49,11 +56,31 @@ def view_helper(function: Function) -> Function:
     return cast(Function, register_jitable(inline="always", _nrt=True)(function))
 
 
+@helper
+def item(array: NDArray[Any], index: int) -> Any:
+    """`array[index]`, without the test for a negative index."""
+    return array[np.uintp(index)]
+
+
+@helper
+def choose(condition: bool, if_true: int, if_false: int) -> int:
+    """Without a branch, for a condition that the CPU could not predict."""
+    return if_false ^ ((if_true ^ if_false) & -int(condition))
+
+
 @contextmanager
 def on_compile(callback: Callable[[], None]) -> Iterator[None]:
     """Call back whenever Numba starts to compile something that is not in its cache."""
     with event.install_listener("numba:compile", _CompileListener(callback)):
         yield
+
+
+@contextmanager
+def compile_timer() -> Iterator[Callable[[], float]]:
+    """Gives a function for the seconds that Numba has spent compiling so far."""
+    timer = event.TimingListener()
+    with event.install_listener("numba:compile", timer):
+        yield lambda: timer.duration if timer.done else 0.0
 
 
 class _CompileListener(event.Listener):  # type: ignore[misc]

@@ -80,6 +80,13 @@ class Dataset(Columns):
             centred=(y - self.mean) / spread,
         )
 
+    def extra(self, name: str) -> NDArray[Any]:
+        return self.lines[self.input_count + EXTRA_COLUMNS.index(name), : self.row_count]
+
+    def in_target_units(self, losses: Floats) -> Floats:
+        """For `mse` this is the root of the mean square."""
+        return losses ** (1 / self.loss.power) * self.unit
+
     def _fill(self, **columns: Floats) -> None:
         for line, name in zip(self.lines[self.input_count :], EXTRA_COLUMNS, strict=True):
             with np.errstate(over="ignore"):

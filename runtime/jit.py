@@ -94,22 +94,22 @@ def _compiled(
 ) -> NativeFunction:
     instructions, values = np.frombuffer(code, INSTRUCTION), np.frombuffer(outputs, np.int64)
     program = Programs(instructions, np.array([0, len(instructions)]), values, np.array([0, len(values)]))
-    return NativeFunction(function_text(program, reduction, form, layout, cpu.lanes(form)), cpu)
+    return NativeFunction(function_text(program, reduction, form, layout, cpu.vector_bytes), cpu)
 
 
 def function_text(
-    program: Programs, reduction: Reduction | None, form: FloatFormat, layout: Layout, lanes: int
+    program: Programs, reduction: Reduction | None, form: FloatFormat, layout: Layout, vector_bytes: int
 ) -> str:
-    emitter = Emitter()
-    frame, register = Frame(emitter), Shape(emitter, form, lanes)
-    sink, source = open_sink(frame, register, reduction), Shape(emitter, layout.form, lanes)
+    emitter = Emitter(vector_bytes)
+    frame, register = Frame(emitter), Shape.of_register(emitter, form)
+    sink, source = open_sink(frame, register, reduction), Shape(emitter, layout.form, register.count)
     code, inputs = frame.address("program"), frame.address("inputs")
     row_stride, column_stride = frame.number("row_stride"), frame.number("column_stride")
     constants = {
         value: read_constant(register, emitter.offset(code, value * INSTRUCTION.itemsize + CONSTANT_OFFSET))
         for value in constant_positions(program).tolist()
     }
-    with emitter.loop(frame.number("row_count"), step=lanes) as row:
+    with emitter.loop(frame.number("row_count"), step=register.count) as row:
         first = emitter.element(inputs, row, row_stride)
 
         def read_input(column: int) -> Lanes:

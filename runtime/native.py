@@ -8,7 +8,6 @@ from typing import Any
 from llvmlite import binding
 
 from gpc.codegen.emit.llvm_function import FUNCTION_NAME
-from gpc.codegen.floats import FloatFormat
 
 _SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 _VECTOR_BYTES = {"avx512f": 64, "avx2": 32}
@@ -24,11 +23,11 @@ class Cpu:
     name: str
     features: str  # as LLVM spells them: "+avx2,-avx512f"
 
-    def lanes(self, form: FloatFormat) -> int:
-        """How many floats fit in a vector register."""
+    @property
+    def vector_bytes(self) -> int:
         present = self.features.split(",")
         widths = [width for feature, width in _VECTOR_BYTES.items() if f"+{feature}" in present]
-        return max(widths, default=_BASELINE_VECTOR_BYTES) // form.bytes
+        return max(widths, default=_BASELINE_VECTOR_BYTES)
 
 
 @functools.cache

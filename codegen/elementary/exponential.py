@@ -14,6 +14,7 @@ from gpc.codegen.elementary.tools import (
     power_of_two,
     small_integer_as_float,
     split,
+    times_power_of_two,
 )
 from gpc.codegen.floats import FloatFormat
 
@@ -32,9 +33,7 @@ def exp(x: Lanes, tail: Lanes | None = None) -> Lanes:
     limit = (x.form.exponent_bias + x.form.fraction_bits + 2) * math.log(2)
     doublings, rest = _reduce(at_least(at_most(x, limit), -limit))
     rest = rest if tail is None else rest + tail
-    # Two factors reach subnormal and infinite results with a single rounding.
-    half = doublings >> 1
-    return _EXP.at(rest).fma(rest, 1.0).fma(rest, 1.0) * power_of_two(half) * power_of_two(doublings - half)
+    return times_power_of_two(_EXP.at(rest).fma(rest, 1.0).fma(rest, 1.0), doublings)
 
 
 def tanh(x: Lanes) -> Lanes:

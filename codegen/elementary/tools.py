@@ -95,6 +95,14 @@ def power_of_two(exponent: Bits) -> Lanes:
     return ((exponent + form.exponent_bias) << form.fraction_bits).as_float()
 
 
+def times_power_of_two(x: Lanes, exponent: Bits) -> Lanes:
+    """For x near one. Two factors reach subnormal and infinite results with a single rounding."""
+    if x.shape.has_ldexp:
+        return x.ldexp(exponent)
+    half = exponent >> 1
+    return x * power_of_two(half) * power_of_two(exponent - half)
+
+
 def at_most(x: Lanes, limit: float) -> Lanes:
     """NaN stays NaN."""
     return (x > limit).choose(limit, x)

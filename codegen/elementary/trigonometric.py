@@ -72,12 +72,12 @@ def _periodic(
     name: str, x: Lanes, period: Fraction, phase: float, finish: Callable[[_Reduced], Lanes]
 ) -> Lanes:
     """`finish` applied to x + phase*period, for x that is not negative."""
-    limit = 2.0 ** _QUICK_BITS[x.form]
-    quick = finish(_reduce(x, period, phase))
-    if x.form is FLOAT64:
-        return quick.patched(x, lambda part: part > limit, lambda part: part.intrinsic(name), count=1)
-    return quick.patched(
-        x, lambda part: part > limit, lambda part: finish(_reduce_huge(part, period, phase)), _SLOW_LANES
+    # Infinity times zero is NaN, which is not huge: the quick path has the right answer for it.
+    return finish(_reduce(x, period, phase)).patched(
+        x,
+        lambda part: part.fma(0.0, part) > 2.0 ** _QUICK_BITS[x.form],
+        lambda part: part.intrinsic(name) if x.form is FLOAT64 else finish(_reduce_huge(part, period, phase)),
+        count=1 if x.form is FLOAT64 else _SLOW_LANES,
     )
 
 

@@ -12,6 +12,7 @@ from gpc.codegen.emit.llvm_function import I32, I64, Emitter
 from gpc.codegen.floats import FLOAT32, FLOAT64, FloatFormat
 
 _FLOAT_TYPES = {FLOAT32: llvm.FloatType(), FLOAT64: llvm.DoubleType()}
+_AVX512_BYTES = 64
 
 
 class _Splat(llvm.Constant):  # type: ignore[misc]
@@ -32,6 +33,10 @@ class Shape:
     form: FloatFormat
     count: int
 
+    @classmethod
+    def of_register(cls, emitter: Emitter, form: FloatFormat) -> Shape:
+        return cls(emitter, form, emitter.vector_bytes // form.bytes)
+
     @property
     def element(self) -> Any:
         return _FLOAT_TYPES[self.form]
@@ -43,6 +48,11 @@ class Shape:
     @property
     def bytes(self) -> int:
         return self.count * self.form.bytes
+
+    @property
+    def has_ldexp(self) -> bool:
+        """AVX-512 has an instruction for it; elsewhere it is a call for each lane."""
+        return self.emitter.vector_bytes == _AVX512_BYTES
 
     def with_count(self, count: int) -> Shape:
         return Shape(self.emitter, self.form, count)
@@ -195,6 +205,12 @@ class Lanes(_Vector):
 
     def fma(self, factor: Lanes | float, addend: Lanes | float) -> Lanes:
         return self.intrinsic("fmuladd", factor, addend)
+
+    def ldexp(self, exponent: Bits) -> Lanes:
+        count = self.shape.count
+        narrow = self._builder.trunc(exponent.value, llvm.VectorType(I32, count))
+        name = f"llvm.ldexp.v{count}f{self.form.bits}.v{count}i32"
+        return Lanes(self.shape, self.shape.emitter.call(name, self.shape.type, self.value, narrow))
 
     def with_sign_of(self, other: Lanes) -> Lanes:
         return self.intrinsic("copysign", other)

@@ -15,9 +15,10 @@ _FIELD_TYPES = {"int32": I32, "int64": I64, "float64": llvm.DoubleType()}
 
 
 class Emitter:
-    """Emits `void run(void *argument)`."""
+    """Emits `void run(void *argument)`, for a CPU whose vector registers have the given size."""
 
-    def __init__(self) -> None:
+    def __init__(self, vector_bytes: int) -> None:
+        self.vector_bytes = vector_bytes
         self.module = llvm.Module()
         function = llvm.Function(self.module, llvm.FunctionType(llvm.VoidType(), [POINTER]), FUNCTION_NAME)
         function.attributes.add("nounwind")

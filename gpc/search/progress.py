@@ -1,6 +1,10 @@
 """What a running search tells whoever is watching."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
+
+from gpc.codegen.emit.formula import format_formula
+from gpc.codegen.ir import Programs, with_own_code
 
 
 class Progress(NamedTuple):
@@ -8,3 +12,10 @@ class Progress(NamedTuple):
     evaluations: int
     loss: float  # of the best formula so far, in the target's units
     formula: str
+
+
+def rough_formula(program: Programs, inputs: Sequence[str]) -> str:
+    """With few digits, so that more of it fits on a line."""
+    rough = with_own_code(program)
+    rough.code["constant"] = [float(f"{constant:.3g}") for constant in rough.code["constant"].tolist()]
+    return format_formula(rough, inputs)

@@ -72,7 +72,7 @@ def run_products(
 def _run_program(programs: Programs, index: int, run: Run) -> None:
     frame, outputs = run.frames[0], outputs_of(programs, index)
     frame.output_count = len(outputs)
-    schedule(code_of(programs, index), outputs, frame, run.slots, run.plan)
+    schedule(code_of(programs, index), outputs, frame, np.int64(run.slots.ctypes.data), run.plan)
     _call(run.machine, run.frames.ctypes.data)
 
 

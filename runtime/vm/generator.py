@@ -1,6 +1,6 @@
 """Generates the machine: a dispatch loop whose accumulator is a phi, and so stays in registers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import product
 from typing import Any
 
@@ -10,24 +10,26 @@ from gpc.codegen.floats import FloatFormat
 from gpc.codegen.operators import ADD, BY_OPCODE, DIV, MUL, SUB
 from gpc.runtime.frame import Frame, Sink, open_sink, read_constant
 from gpc.runtime.losses import Reduction
-from gpc.runtime.vm.steps import ACCUMULATOR, END, KINDS, MEMORY, OUTPUT, REGISTERS, SAVE, STEP, handler
+from gpc.runtime.vm.steps import ACCUMULATOR, KINDS, MEMORY, OUTPUT, REGISTERS, SAVE, STEP, handler
 
-# These get code of their own for each kind of operand. For the rest, that gains less than it costs to compile.
+# These get code of their own for each kind of operand. The rest would gain less than it costs to compile.
 _SPECIALISED = (ADD, SUB, MUL, DIV)
+_SIDES = ("left", "right")
 
 
-def machine_text(opcodes: Iterable[int], reduction: Reduction | None, form: FloatFormat, lanes: int) -> str:
-    emitter = Emitter()
-    frame, block = Frame(emitter), Shape(emitter, form, lanes * REGISTERS)
-    sink = open_sink(frame, block.with_count(lanes), reduction)
-    steps = frame.address("program")
+def machine_text(
+    opcodes: Iterable[int], reduction: Reduction | None, form: FloatFormat, vector_bytes: int
+) -> str:
+    emitter = Emitter(vector_bytes)
+    frame, register = Frame(emitter), Shape.of_register(emitter, form)
+    sink, block = open_sink(frame, register, reduction), register.with_count(register.count * REGISTERS)
+    steps, last_place = frame.address("program"), emitter.builder.sub(frame.number("output_count"), I64(1))
     with emitter.loop(emitter.builder.mul(frame.number("row_count"), I64(form.bytes)), block.bytes) as at:
         dispatch = _Dispatch(block, steps, at)
         for op in opcodes:
             dispatch.add_operator(op)
-        dispatch.add_output(sink)
         dispatch.add_save()
-        dispatch.add_end()
+        dispatch.add_output(sink, last_place)
     sink.finish()
     return emitter.finish()
 
@@ -52,37 +54,37 @@ class _Dispatch:
         operator = BY_OPCODE[op]
         variants = list(product(KINDS, repeat=operator.arity))
         for group in [[kinds] for kinds in variants] if op in _SPECIALISED else [variants]:
-            self._add(op, group, operator.lanes)
-
-    def add_output(self, sink: Sink) -> None:
-        def put(value: Lanes) -> Lanes:
-            sink.put(self.emitter.field(self.step, STEP, "right"), value, self.at)
-            return value
-
-        self._add(OUTPUT, [(kind,) for kind in KINDS], put)
+            self._go_on(operator.lanes(*self._fetch(op, group)))
 
     def add_save(self) -> None:
         self._begin(SAVE, ACCUMULATOR, ACCUMULATOR)
-        self.accumulator.store(self.emitter.address_field(self.step, STEP, "left"))
+        self._save()
         self._go_on(self.accumulator)
 
-    def add_end(self) -> None:
-        self._begin(END, ACCUMULATOR, ACCUMULATOR)
+    def add_output(self, sink: Sink, last_place: Any) -> None:
+        """Leaves the builder where the program has ended."""
+        (value,) = self._fetch(OUTPUT, [(kind,) for kind in KINDS])
+        place = self.emitter.field(self.step, STEP, "right")
+        sink.put(place, value, self.at)
+        with self.builder.if_then(self.builder.icmp_signed("<", place, last_place)):
+            self._go_on(value)
 
-    def _add(self, op: int, variants: list[tuple[int, ...]], compute: Callable[..., Lanes]) -> None:
-        """An entry for each variant, which fetches the operands, and one body for them all."""
+    def _fetch(self, op: int, variants: list[tuple[int, ...]]) -> list[Lanes]:
+        """An entry for each variant, which reads the operands and goes on to one body for them all."""
         body = self.builder.append_basic_block()
         arrivals = []
         for kinds in variants:
             self._begin(op, kinds[0], kinds[-1])
-            fetched = [
-                self._operand(side, kind) for side, kind in zip(("left", "right"), kinds, strict=False)
-            ]
+            if ACCUMULATOR not in kinds:
+                self._save()
+            fetched = [self._operand(side, kind) for side, kind in zip(_SIDES, kinds, strict=False)]
             arrivals.append([(operand.value, self.builder.block) for operand in fetched])
             self.builder.branch(body)
         self.builder.position_at_end(body)
-        operands = [Lanes(self.block, self.emitter.merge(side)) for side in zip(*arrivals, strict=True)]
-        self._go_on(compute(*operands))
+        return [Lanes(self.block, self.emitter.merge(side)) for side in zip(*arrivals, strict=True)]
+
+    def _save(self) -> None:
+        self.accumulator.store(self.emitter.address_field(self.step, STEP, "save"))
 
     def _begin(self, op: int, left_kind: int, right_kind: int) -> None:
         entry = self.builder.append_basic_block()

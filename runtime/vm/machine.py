@@ -17,10 +17,8 @@ from gpc.runtime.losses import Reduction
 from gpc.runtime.native import Cpu, NativeFunction, host_cpu
 from gpc.runtime.vm.drivers import PRODUCT_TILE_ROWS, Run, opcode_mask, run_products, run_programs
 from gpc.runtime.vm.generator import machine_text
-from gpc.runtime.vm.scheduler import empty_plan
-from gpc.runtime.vm.steps import REGISTERS
+from gpc.runtime.vm.scheduler import SLOT_BYTES, empty_plan
 
-_SLOT_BYTES = REGISTERS * LARGEST_VECTOR_BYTES
 _COMPILING = threading.Lock()
 
 # A machine holds the default operators, and others only once it meets them: each adds to its compile time.
@@ -73,14 +71,14 @@ def _opcodes_in(mask: int) -> frozenset[int]:
 def _machine(
     opcodes: frozenset[int], reduction: Reduction | None, form: FloatFormat, cpu: Cpu
 ) -> NativeFunction:
-    return NativeFunction(machine_text(sorted(opcodes), reduction, form, cpu.lanes(form)), cpu)
+    return NativeFunction(machine_text(sorted(opcodes), reduction, form, cpu.vector_bytes), cpu)
 
 
 def _prepare(function: NativeFunction, programs: Programs, data: Columns, results: NDArray[Any]) -> Run:
     most = longest(programs)
     plan, frames = empty_plan(most, most_outputs(programs)), describe(data, results)
     frames["program"] = plan.steps.ctypes.data
-    slots = aligned((most + 1) * _SLOT_BYTES, np.uint8).reshape(-1, _SLOT_BYTES)
+    slots = aligned((most + 2) * SLOT_BYTES, np.uint8)
     return Run(function.address, frames, slots, plan)
 
 

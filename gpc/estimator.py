@@ -1,0 +1,85 @@
+"""The search as a scikit-learn estimator."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils.validation import check_is_fitted
+
+from gpc.data.arrays import training_data
+from gpc.search.fit import fit
+from gpc.search.settings import Settings
+
+
+class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+    """Finds a small formula that predicts `y` from the columns of `X`.
+
+    Parameters
+    ----------
+    representation : "tree" or "mep"
+    operators : names such as ["add", "mul", "sqrt"]
+        By default + - * /, square, sqrt, exp, log, sin, cos and tanh. Any formula may also be multiplied by
+        a constant and have one added.
+    loss : "mse", "mae", "max" or "relative"
+    max_size : the most nodes in a printed formula
+    tolerance : stop at this loss, and choose the smallest formula that reaches it
+        In the target's units (RMSE for "mse"), or a fraction for "relative".
+    max_evaluations : how many formulas to try; by default about ten seconds' worth
+    time_limit : seconds; replaces the default budget, and makes the result vary from run to run
+    fit_iterations : Levenberg-Marquardt steps for a promising formula; 0 turns fitting off
+    backend : "auto", "interpreter", "vm" or "jit"
+    n_jobs : threads; by default every core. The result does not depend on it.
+    random_state : a whole number
+
+    Attributes
+    ----------
+    model_ : the chosen `Model`
+    front_ : the best `Model` of each size, smallest first
+    evaluations_ : how many formulas were tried
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).uniform(1, 2, (100, 2))
+    >>> print(SymbolicRegressor(random_state=0).fit(X, 2.5 * X[:, 0] / X[:, 1]).model_)
+    2.5*x0/x1
+    """
+
+    def __init__(
+        self,
+        *,
+        representation: str = Settings.representation,
+        operators: Sequence[str] | None = Settings.operators,
+        loss: str = Settings.loss,
+        max_size: int = Settings.max_size,
+        tolerance: float | None = Settings.tolerance,
+        max_evaluations: int | None = Settings.max_evaluations,
+        time_limit: float | None = Settings.time_limit,
+        fit_iterations: int = Settings.fit_iterations,
+        backend: str = Settings.backend,
+        n_jobs: int | None = Settings.n_jobs,
+        random_state: int | None = Settings.random_state,
+    ) -> None:
+        self.representation = representation
+        self.operators = operators
+        self.loss = loss
+        self.max_size = max_size
+        self.tolerance = tolerance
+        self.max_evaluations = max_evaluations
+        self.time_limit = time_limit
+        self.fit_iterations = fit_iterations
+        self.backend = backend
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SymbolicRegressor":
+        """A data frame's column names become the names in the formula."""
+        data = training_data(X, y, sample_weight)
+        self.model_, self.evaluations_, _ = fit(data, Settings(**self.get_params(deep=False)))
+        self.front_ = list(self.model_.front)
+        self.n_features_in_ = len(data.inputs)
+        return self
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        check_is_fitted(self)
+        return self.model_.predict(X, backend=self.backend)

@@ -1,0 +1,65 @@
+"""What genomes are made of, and random draws of it."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gpc.codegen.ir import Indexes
+from gpc.codegen.kernels import helper
+from gpc.codegen.operators import ADD, BY_NAME, CONSTANT, INPUT, MUL, OPCODES
+from gpc.codegen.passes.writing import Record
+from gpc.representations.randomness import Stream, below, chance, logistic
+
+_CONSTANT_SHARE = 0.2  # of leaves
+_UNARY_SHARE = 0.25  # of operators, where there are both kinds
+
+
+class Primitives(NamedTuple):
+    unary: Indexes
+    binary: Indexes
+    input_count: int
+    max_size: int
+    has_weighted_sums: bool  # both add and mul are allowed
+    constants_are_fitted: bool
+
+    @classmethod
+    def of(cls, operators: Sequence[str], input_count: int, max_size: int, fitted: bool) -> "Primitives":
+        unary, binary = (
+            np.array([OPCODES[name] for name in operators if BY_NAME[name].arity == arity], np.int64)
+            for arity in (1, 2)
+        )
+        return cls(unary, binary, input_count, max_size, ADD in binary and MUL in binary, fitted)
+
+
+@helper
+def set_symbol(symbol: Record, op: int, column: int, constant: float) -> None:
+    """A symbol is any record with these three fields."""
+    symbol.op, symbol.column, symbol.constant = op, column, constant
+
+
+@helper
+def draw_leaf(symbol: Record, primitives: Primitives, stream: Stream) -> None:
+    if chance(stream, _CONSTANT_SHARE):
+        set_symbol(symbol, CONSTANT, 0, logistic(stream))
+    else:
+        set_symbol(symbol, INPUT, below(stream, primitives.input_count), 0.0)
+
+
+@helper
+def random_operator(primitives: Primitives, stream: Stream) -> int:
+    is_unary = len(primitives.binary) == 0 or (len(primitives.unary) > 0 and chance(stream, _UNARY_SHARE))
+    return random_of_arity(primitives, 1 if is_unary else 2, stream)
+
+
+@helper
+def random_of_arity(primitives: Primitives, arity: int, stream: Stream) -> int:
+    choices = primitives.unary if arity == 1 else primitives.binary
+    return int(choices[below(stream, len(choices))])
+
+
+@helper
+def nudged(constant: float, stream: Stream) -> float:
+    """By a factor that is as often very close to one as far from it."""
+    return constant * (1 + logistic(stream) * math.ldexp(1.0, -below(stream, 8)))
