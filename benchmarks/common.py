@@ -49,7 +49,7 @@ def best_times(calls, rounds=5):
 
 
 def against(ratio, target):
-    return f"{ratio:.1f}x" + (
+    return f"{ratio:.3g}x" + (
         "" if target is None else f" ({'meets' if ratio >= target else 'MISSES'} {target:.3g}x)"
     )
 

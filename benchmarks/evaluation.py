@@ -15,6 +15,7 @@ from common import (
     print_row,
     random_formulas,
 )
+from threadpoolctl import threadpool_limits
 
 import gpc
 
@@ -46,16 +47,19 @@ def numpy_losses(functions, table):
         return np.array([np.dot(error, error) / len(error) for error in errors])
 
 
-def measure(formulas, row_count, dtype, seed):
+def measure(formulas, row_count, dtype, seed, only_finite):
     table = np.asfortranarray(np.random.default_rng(seed).uniform(-3, 3, (row_count, len(INPUTS) + 1)), dtype)
-    population = gpc.Population.from_formulas(formulas, inputs=INPUTS)
     evaluator = gpc.Evaluator(table[:, :-1], table[:, -1], dtype=dtype, n_jobs=1)
+    if only_finite:
+        losses = evaluator.losses(gpc.Population.from_formulas(formulas, inputs=INPUTS))
+        formulas = [formula for formula, loss in zip(formulas, losses, strict=True) if np.isfinite(loss)]
+    population = gpc.Population.from_formulas(formulas, inputs=INPUTS)
     functions = [numpy_function(formula) for formula in formulas]
     agreeing = np.isclose(evaluator.losses(population), numpy_losses(functions, table), rtol=1e-2)
     assert agreeing.mean() > 0.5, "gpc and NumPy are not computing the same losses"
     peers = operon_calls(formulas, table) if dtype == "float32" else {}
     calls = {"gpc": lambda: evaluator.losses(population), "NumPy": lambda: numpy_losses(functions, table)}
-    times = best_times(calls | peers)
+    times = best_times(calls | peers, rounds=max(3, 30_000 // row_count))
     if peers:
         times["pyoperon"] = min(times[name] for name in peers)
     return times, len(population.programs.code) * row_count
@@ -64,15 +68,20 @@ def measure(formulas, row_count, dtype, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    seed = parser.parse_args().seed
+    parser.add_argument(
+        "--only-finite", action="store_true", help="leave out the trees that gpc can drop early"
+    )
+    parser.add_argument("--dtype", action="append", choices=["float32", "float64"])
+    options = parser.parse_args()
+    seed = options.seed
     print_heading(
         "operators", "format", "rows", "10^9 nodes x rows a second", "against pyoperon", "against NumPy"
     )
-    for dtype in ("float32", "float64"):
+    for dtype in options.dtype or ("float32", "float64"):
         for label, functions in OPERATOR_SETS.items():
             formulas = random_formulas(TREES, functions, seed)
             for row_count in ROW_COUNTS:
-                times, work = measure(formulas, row_count, dtype, seed)
+                times, work = measure(formulas, row_count, dtype, seed, options.only_finite)
                 ratios = []
                 for peer, target in TARGETS[label].items():
                     target = target * (1 if HAS_AVX512 else 2 / 3) if dtype == "float32" else None
@@ -81,4 +90,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with threadpool_limits(1):
+        main()

@@ -12,7 +12,7 @@ from gpc.codegen.elementary.tools import PI, Series, nearest_whole, split
 from gpc.codegen.floats import FLOAT32, FLOAT64
 
 if TYPE_CHECKING:
-    from gpc.codegen.emit.lanes import Bits, Lanes
+    from gpc.codegen.emit.lanes import Bits, Lanes, Mask
 
 
 @functools.cache
@@ -72,13 +72,18 @@ def _periodic(
     name: str, x: Lanes, period: Fraction, phase: float, finish: Callable[[_Reduced], Lanes]
 ) -> Lanes:
     """`finish` applied to x + phase*period, for x that is not negative."""
-    # Infinity times zero is NaN, which is not huge: the quick path has the right answer for it.
     return finish(_reduce(x, period, phase)).patched(
         x,
-        lambda part: part.fma(0.0, part) > 2.0 ** _QUICK_BITS[x.form],
+        _is_huge,
         lambda part: part.intrinsic(name) if x.form is FLOAT64 else finish(_reduce_huge(part, period, phase)),
         count=1 if x.form is FLOAT64 else _SLOW_LANES,
     )
+
+
+def _is_huge(x: Lanes) -> Mask:
+    """Beyond the quick reduction, but finite. Adding one to the exponent wraps infinity and NaN below zero."""
+    one = 1 << x.form.fraction_bits
+    return x.bits() + one > x.like(2.0 ** _QUICK_BITS[x.form]).bits() + one
 
 
 def _reduce(x: Lanes, period: Fraction, phase: float) -> _Reduced:

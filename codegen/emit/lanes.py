@@ -136,6 +136,9 @@ class Bits(_Vector):
     def __rshift__(self, places: int) -> Bits:
         return self._apply("ashr", places)
 
+    def __gt__(self, other: Bits) -> Mask:
+        return Mask(self.shape, self._builder.icmp_signed(">", self.value, other.value))
+
     def is_negative(self) -> Mask:
         return Mask(self.shape, self._builder.icmp_signed("<", self.value, _Splat(self.value.type, 0)))
 

@@ -8,16 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpc.codegen.floats import FloatFormat
-from gpc.codegen.ir import Flags, Floats, Programs, longest
+from gpc.codegen.ir import Flags, Floats, Programs, longest, program_count
 from gpc.codegen.operators import BY_OPCODE
 from gpc.runtime.backend import Backend, most_outputs, zero_products, zero_totals
 from gpc.runtime.dataset import Columns, Dataset, aligned, empty_lines
 from gpc.runtime.frame import LARGEST_VECTOR_BYTES, describe
 from gpc.runtime.losses import Reduction
 from gpc.runtime.native import Cpu, NativeFunction, host_cpu
-from gpc.runtime.vm.drivers import PRODUCT_TILE_ROWS, Run, opcode_mask, run_products, run_programs
+from gpc.runtime.vm.drivers import PRODUCT_TILE_ROWS, Run, opcode_mask, run_folds, run_products, run_stores
 from gpc.runtime.vm.generator import machine_text
-from gpc.runtime.vm.scheduler import SLOT_BYTES, empty_plan
+from gpc.runtime.vm.scheduler import empty_plan
 
 _COMPILING = threading.Lock()
 
@@ -33,7 +33,7 @@ class Machine(Backend):
     def values(self, programs: Programs, data: Columns) -> NDArray[Any]:
         lines = empty_lines(len(programs.outputs), data.row_count, data.form)
         function = self.compile(programs, None, data.form)
-        run_programs(programs, _prepare(function, programs, data, lines), data.form.bytes)
+        run_stores(programs, _prepare(function, programs, data, lines), _all_of(programs))
         return lines
 
     def fold(self, programs: Programs, data: Dataset, reduction: Reduction) -> Floats:
@@ -42,7 +42,7 @@ class Machine(Backend):
         run = _prepare(function, programs, data, totals)
         partials = aligned(most_outputs(programs) * totals.shape[1] * LARGEST_VECTOR_BYTES, np.uint8)
         run.frames["partials"] = partials.ctypes.data
-        run_programs(programs, run, 0)
+        run_folds(programs, run, _all_of(programs), totals)
         return totals
 
     def products(self, programs: Programs, data: Columns, wanted: Flags) -> Floats:
@@ -75,11 +75,13 @@ def _machine(
 
 
 def _prepare(function: NativeFunction, programs: Programs, data: Columns, results: NDArray[Any]) -> Run:
-    most = longest(programs)
-    plan, frames = empty_plan(most, most_outputs(programs)), describe(data, results)
+    plan, frames = empty_plan(longest(programs), most_outputs(programs)), describe(data, results)
     frames["program"] = plan.steps.ctypes.data
-    slots = aligned((most + 2) * SLOT_BYTES, np.uint8)
-    return Run(function.address, frames, slots, plan)
+    return Run(function.address, frames, plan)
+
+
+def _all_of(programs: Programs) -> Flags:
+    return np.ones(program_count(programs), np.bool_)
 
 
 forget_compiled = _machine.cache_clear

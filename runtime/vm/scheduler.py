@@ -13,10 +13,11 @@ from gpc.codegen.ir import INSTRUCTION, Code, Indexes
 from gpc.codegen.kernels import choose, helper, item
 from gpc.codegen.operators import CONSTANT, FIRST_OPERATOR, INPUT
 from gpc.codegen.passes.writing import Record
+from gpc.runtime.dataset import aligned
 from gpc.runtime.frame import CONSTANT_OFFSET, LARGEST_VECTOR_BYTES
 from gpc.runtime.vm.steps import ACCUMULATOR, MEMORY, OUTPUT, REGISTERS, SAVE, SCALAR, STEP, handler
 
-SLOT_BYTES = REGISTERS * LARGEST_VECTOR_BYTES
+_SLOT_BYTES = REGISTERS * LARGEST_VECTOR_BYTES
 
 _HOME = np.dtype([(name, "i8") for name in ("kind", "address", "moves", "last_use")])
 _INSTRUCTION_BYTES = INSTRUCTION.itemsize
@@ -30,6 +31,7 @@ class Plan(NamedTuple):
     steps: NDArray[np.void]
     homes: NDArray[np.void]  # where each value can be read; one more stands for an empty accumulator
     operations: Indexes  # the values that are not leaves
+    slots: NDArray[np.uint8]
 
 
 def empty_plan(instruction_count: int, output_count: int) -> Plan:
@@ -37,6 +39,7 @@ def empty_plan(instruction_count: int, output_count: int) -> Plan:
         np.empty(2 * (instruction_count + output_count), STEP),
         np.empty(instruction_count + 1, _HOME),
         np.empty(instruction_count, np.int64),
+        aligned((instruction_count + 2) * _SLOT_BYTES, np.uint8),
     )
 
 
@@ -47,10 +50,11 @@ class _State(NamedTuple):
 
 
 @helper
-def schedule(code: Code, outputs: Indexes, frame: Record, first_slot: int, plan: Plan) -> None:
-    """Write the steps for one program. There must be a slot for each value, and two more."""
+def schedule(code: Code, outputs: Indexes, frame: Record, plan: Plan) -> None:
+    """Write the steps for one program, whose inputs the frame locates."""
     nothing = len(code)
-    state = _State(0, first_slot + SLOT_BYTES, nothing)  # no leaf can lie just below this stack
+    # The first slot is left out, so that no leaf can lie just below the stack and be taken for its top.
+    state = _State(0, np.int64(plan.slots.ctypes.data) + _SLOT_BYTES, nothing)
     for index in range(_place_leaves(code, outputs, frame, plan)):
         value = item(plan.operations, index)
         instruction = item(code, value)
@@ -98,11 +102,11 @@ def _add_step(plan: Plan, state: _State, now: int, op: int, left: int, right: in
     step.left, step.left_moves = left_home.address, left_home.moves
     step.right, step.right_moves = right_home.address, right_home.moves
     step.save = held_home.address = slot
-    slot = _released(_released(slot + SLOT_BYTES * is_kept, right_home, now), left_home, now)
+    slot = _released(_released(slot + _SLOT_BYTES * is_kept, right_home, now), left_home, now)
     return _State(position + 1, slot, now)
 
 
 @helper
 def _released(free_slot: int, operand: Record, now: int) -> int:
-    is_done_with_top = (operand.address == free_slot - SLOT_BYTES) & (operand.last_use == now)
-    return int(free_slot - SLOT_BYTES * is_done_with_top)
+    is_done_with_top = (operand.address == free_slot - _SLOT_BYTES) & (operand.last_use == now)
+    return int(free_slot - _SLOT_BYTES * is_done_with_top)
