@@ -8,6 +8,7 @@ from gpc.runtime.native import host_cpu
 
 INPUTS = [f"x{column}" for column in range(10)]
 OPERATOR_SETS = {"+ - * /": (), "with exp, sin": ("exp", "sin")}
+TURN_SECONDS = 0.02  # a short call is repeated for this long
 HAS_AVX512 = "+avx512f" in host_cpu().features.split(",")
 
 
@@ -42,9 +43,10 @@ def best_times(calls, rounds=5):
     times = dict.fromkeys(calls, np.inf)
     for _ in range(rounds):
         for name, call in calls.items():
-            start = time.perf_counter()
-            call()
-            times[name] = min(times[name], time.perf_counter() - start)
+            turn_ends = time.perf_counter() + TURN_SECONDS
+            while (start := time.perf_counter()) < turn_ends:
+                call()
+                times[name] = min(times[name], time.perf_counter() - start)
     return times
 
 

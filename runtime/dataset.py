@@ -1,7 +1,7 @@
 """Rows laid out for vector code: a padded, aligned line for each column."""
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -32,17 +32,34 @@ def empty_lines(count: int, row_count: int, form: FloatFormat) -> NDArray[Any]:
     return aligned(count * length, form.dtype).reshape(count, length)
 
 
+class Table(NamedTuple):
+    """Where native code finds the columns. Strides are in bytes."""
+
+    address: int
+    row_stride: int
+    column_stride: int
+    input_count: int
+    row_count: int
+    padded_count: int
+    equal_weights_until: int  # a row that starts a block which weighs the same as every block before it
+
+
 class Columns:
     """Inputs as lines. The padding repeats the last row, so it cannot add a fault."""
 
     def __init__(self, rows: NDArray[Any], form: FloatFormat, spare_lines: int = 0) -> None:
         self.form = form
         self.row_count, self.input_count = rows.shape
-        self.padded_count = padded(self.row_count)
+        self._equal_weights_until = 0
         self.lines = empty_lines(self.input_count + spare_lines, self.row_count, form)
         with np.errstate(over="ignore"):
             self.lines[: self.input_count, : self.row_count] = rows.T
             self.lines[: self.input_count, self.row_count :] = rows[-1:].T
+
+    @property
+    def table(self) -> Table:
+        counts = self.input_count, self.row_count, padded(self.row_count), self._equal_weights_until
+        return Table(self.lines.ctypes.data, *self.lines.T.strides, *counts)
 
     @property
     def rows(self) -> NDArray[Any]:
@@ -70,6 +87,8 @@ class Dataset(Columns):
         weight /= weight.sum()
         self.mean, self.deviation = mean_and_deviation(y, weight)
         spread = self.deviation or abs(self.mean) or 1.0
+        if weights is None and not loss.is_relative:
+            self._equal_weights_until = max(self.row_count // BLOCK_ROWS - 1, 0) * BLOCK_ROWS
         if loss.reduction.combine == "add":
             shares = (shares / shares.sum()) ** (1 / loss.power)
         self._fill(

@@ -1,5 +1,6 @@
 """The one argument of every generated function, and what such a function does with a program's outputs."""
 
+import math
 from typing import Any, Protocol
 
 import numpy as np
@@ -7,12 +8,12 @@ from numpy.typing import NDArray
 
 from gpc.codegen.emit.lanes import Lanes, Shape
 from gpc.codegen.emit.llvm import emit_outputs
-from gpc.codegen.emit.llvm_function import I64, Emitter
+from gpc.codegen.emit.llvm_function import I1, I64, Emitter
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import INSTRUCTION
 from gpc.codegen.operators import BY_NAME
-from gpc.runtime.dataset import Columns
-from gpc.runtime.losses import Reduction
+from gpc.runtime.dataset import Table, aligned
+from gpc.runtime.losses import TEMPLATE_INPUTS, WEIGHT_COLUMNS, Reduction
 
 # Addresses, and distances in bytes. Each address of rows points at the first row that is to be run.
 FRAME = np.dtype(
@@ -26,6 +27,7 @@ FRAME = np.dtype(
             "column_stride",
             "row_stride",
             "extras",  # the first of a dataset's extra columns
+            "weights_from",  # earlier rows weigh as much as the block here, which so stays in cache
             "results",
             "result_stride",
             "partials",  # room for a vector for each output and term of a reduction
@@ -36,21 +38,22 @@ CONSTANT_OFFSET: int = (INSTRUCTION.fields or {})["constant"][1]
 LARGEST_VECTOR_BYTES = 64
 
 
-def describe_rows(rows: NDArray[Any], results: NDArray[Any]) -> NDArray[np.void]:
-    """An array of one frame, for all of the rows."""
-    frames = np.zeros(1, FRAME)
-    frame = frames[0]
-    frame["row_count"], frame["inputs"] = len(rows), rows.ctypes.data
-    frame["row_stride"], frame["column_stride"] = rows.strides
-    frame["results"], frame["result_stride"] = results.ctypes.data, results.strides[0]
-    return frames
+def new_frames(**fields: int) -> NDArray[np.void]:
+    """An array of one frame."""
+    return np.array([tuple(fields.get(name, 0) for name in FRAME.names or ())], FRAME)
 
 
-def describe(data: Columns, results: NDArray[Any]) -> NDArray[np.void]:
-    frames = describe_rows(data.lines.T[: data.padded_count], results)
-    frame = frames[0]
-    frame["extras"] = frame["inputs"] + data.input_count * frame["column_stride"]
-    return frames
+def new_partials(count: int) -> NDArray[np.uint8]:
+    return aligned(count * LARGEST_VECTOR_BYTES, np.uint8)
+
+
+def describe_tile(frame: Any, table: Table, first: int, most_rows: int) -> None:
+    """Point a frame at the rows from `first` on. This also runs inside kernels."""
+    frame["row_count"] = min(most_rows, table.padded_count - first)
+    frame["row_stride"], frame["column_stride"] = table.row_stride, table.column_stride
+    frame["inputs"] = table.address + first * table.row_stride
+    frame["extras"] = frame["inputs"] + table.input_count * table.column_stride
+    frame["weights_from"] = (table.equal_weights_until - first) * table.row_stride
 
 
 class Frame:
@@ -70,6 +73,9 @@ class Sink(Protocol):
     def put(self, place: Any, value: Lanes, at: Any) -> None:
         """Take output number `place`, for the rows that start `at` bytes into a line."""
 
+    def is_settled(self) -> Any:
+        """Whether no further row could change the results."""
+
     def finish(self) -> None: ...
 
 
@@ -87,6 +93,9 @@ class _Store:
     def put(self, place: Any, value: Lanes, at: Any) -> None:
         value.store(self.emitter.offset(self.emitter.element(self.results, place, self.stride), at))
 
+    def is_settled(self) -> Any:
+        return I1(False)
+
     def finish(self) -> None:
         pass
 
@@ -98,7 +107,7 @@ class _Fold:
         self.frame, self.emitter, self.register = frame, frame.emitter, register
         self.terms, self.combine = reduction.terms, BY_NAME[reduction.combine].lanes
         self.partials, self.extras = frame.address("partials"), frame.address("extras")
-        self.column_stride = frame.number("column_stride")
+        self.column_stride, self.weights_from = frame.number("column_stride"), frame.number("weights_from")
         self.total_count = self.emitter.builder.mul(
             frame.number("output_count"), I64(len(self.terms.outputs))
         )
@@ -111,9 +120,12 @@ class _Fold:
         def read(column: int) -> Lanes:
             if column == 0:
                 return value
-            return shape.load(
-                emitter.offset(emitter.element(self.extras, column - 1, self.column_stride), at)
-            )
+            line = emitter.element(self.extras, column - 1, self.column_stride)
+            if TEMPLATE_INPUTS[column] in WEIGHT_COLUMNS:
+                return shape.load(
+                    emitter.offset(line, emitter.call("llvm.smax.i64", I64, at, self.weights_from))
+                )
+            return shape.load(emitter.offset(line, at))
 
         terms = emit_outputs(
             self.terms, read, lambda number: shape.splat(self.terms.code["constant"][number])
@@ -123,6 +135,12 @@ class _Fold:
             address = self._partial(first, index)
             folded = term.folded(self.combine, self.register.count)
             self.combine(self.register.load(address), folded).store(address)
+
+    def is_settled(self) -> Any:
+        """A fault in the only output is final."""
+        builder = self.emitter.builder
+        is_alone = builder.icmp_signed("==", self.frame.number("output_count"), I64(1))
+        return builder.and_(is_alone, (~(abs(self.register.load(self.partials)) < math.inf)).any())
 
     def finish(self) -> None:
         results = self.frame.address("results")

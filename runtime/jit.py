@@ -8,23 +8,24 @@ from numpy.typing import NDArray
 
 from gpc.codegen.emit.lanes import Lanes, Shape
 from gpc.codegen.emit.llvm import emit_outputs
-from gpc.codegen.emit.llvm_function import I64, Emitter
+from gpc.codegen.emit.llvm_function import I64, Emitter, VectorUnit
 from gpc.codegen.floats import FloatFormat, float_format
 from gpc.codegen.ir import INSTRUCTION, Floats, Programs, constant_positions, program_count, section
 from gpc.runtime.backend import TILE_ROWS, Backend, zero_totals
-from gpc.runtime.dataset import Columns, Dataset, aligned, empty_lines
+from gpc.runtime.dataset import Columns, Dataset, empty_lines
 from gpc.runtime.frame import (
     CONSTANT_OFFSET,
-    LARGEST_VECTOR_BYTES,
     Frame,
-    describe,
-    describe_rows,
+    describe_tile,
+    new_frames,
+    new_partials,
     open_sink,
     read_constant,
 )
 from gpc.runtime.losses import Reduction
 from gpc.runtime.native import Cpu, NativeFunction, host_cpu
 
+_ROWS_AHEAD = 64
 _KEPT_FUNCTIONS = 2048
 _FIELDS_OF_SHAPE = ("op", "left", "right", "column")
 
@@ -46,26 +47,32 @@ class Jit(Backend):
 
     def values(self, programs: Programs, data: Columns) -> NDArray[Any]:
         lines = empty_lines(len(programs.outputs), data.row_count, data.form)
-        for index in range(program_count(programs)):
-            program = section(programs, index, index + 1)
-            function = self.compile(program, None, data.form, Layout(data.form, is_strided=False))
-            _call(function, program, describe(data, lines[programs.output_starts[index] :]))
+        self._run_each(programs, data, None, lines, tile_rows=data.table.padded_count)
         return lines
 
     def fold(self, programs: Programs, data: Dataset, reduction: Reduction) -> Floats:
         totals = zero_totals(programs, reduction)
+        self._run_each(
+            programs, data, reduction, totals, TILE_ROWS
+        )  # longer sums would lose float32's digits
+        return totals
+
+    def _run_each(
+        self,
+        programs: Programs,
+        data: Columns,
+        reduction: Reduction | None,
+        results: NDArray[Any],
+        tile_rows: int,
+    ) -> None:
+        table, partials = data.table, new_partials(results.size if reduction else 0)
         for index in range(program_count(programs)):
             program = section(programs, index, index + 1)
             function = self.compile(program, reduction, data.form, Layout(data.form, is_strided=False))
-            frames = describe(data, totals[programs.output_starts[index] :])
-            partials = aligned(len(program.outputs) * totals.shape[1] * LARGEST_VECTOR_BYTES, np.uint8)
-            frames["partials"] = partials.ctypes.data
-            for first in range(0, data.padded_count, TILE_ROWS):  # long sums would lose float32's digits
-                frames["row_count"] = min(TILE_ROWS, data.padded_count - first)
-                _call(function, program, frames)
-                frames["inputs"] += TILE_ROWS * data.form.bytes
-                frames["extras"] += TILE_ROWS * data.form.bytes
-        return totals
+            frames = _frames(program, results[programs.output_starts[index] :], partials=partials.ctypes.data)
+            for first in range(0, table.padded_count, tile_rows):
+                describe_tile(frames[0], table, first, tile_rows)
+                function.call(frames.ctypes.data)
 
     def compile(
         self, program: Programs, reduction: Reduction | None, form: FloatFormat, layout: Layout
@@ -80,12 +87,20 @@ def run_on_rows(
     function: NativeFunction, program: Programs, rows: NDArray[Any], results: NDArray[Any]
 ) -> None:
     """Read the rows where they lie. Their number must be a multiple of the vector width, and not zero."""
-    _call(function, program, describe_rows(rows, results))
-
-
-def _call(function: NativeFunction, program: Programs, frames: NDArray[np.void]) -> None:
-    frames["program"], frames["output_count"] = program.code.ctypes.data, len(program.outputs)
+    row_stride, column_stride = rows.strides
+    place = {"inputs": rows.ctypes.data, "row_stride": row_stride, "column_stride": column_stride}
+    frames = _frames(program, results, row_count=len(rows), **place)
     function.call(frames.ctypes.data)
+
+
+def _frames(program: Programs, results: NDArray[Any], **fields: int) -> NDArray[np.void]:
+    return new_frames(
+        program=program.code.ctypes.data,
+        output_count=len(program.outputs),
+        results=results.ctypes.data,
+        result_stride=results.strides[0],
+        **fields,
+    )
 
 
 @functools.lru_cache(maxsize=_KEPT_FUNCTIONS)
@@ -94,13 +109,13 @@ def _compiled(
 ) -> NativeFunction:
     instructions, values = np.frombuffer(code, INSTRUCTION), np.frombuffer(outputs, np.int64)
     program = Programs(instructions, np.array([0, len(instructions)]), values, np.array([0, len(values)]))
-    return NativeFunction(function_text(program, reduction, form, layout, cpu.vector_bytes), cpu)
+    return NativeFunction(function_text(program, reduction, form, layout, cpu.vector_unit), cpu)
 
 
 def function_text(
-    program: Programs, reduction: Reduction | None, form: FloatFormat, layout: Layout, vector_bytes: int
+    program: Programs, reduction: Reduction | None, form: FloatFormat, layout: Layout, unit: VectorUnit
 ) -> str:
-    emitter = Emitter(vector_bytes)
+    emitter = Emitter(unit)
     frame, register = Frame(emitter), Shape.of_register(emitter, form)
     sink, source = open_sink(frame, register, reduction), Shape(emitter, layout.form, register.count)
     code, inputs = frame.address("program"), frame.address("inputs")
@@ -111,6 +126,9 @@ def function_text(
     }
     with emitter.loop(frame.number("row_count"), step=register.count) as row:
         first = emitter.element(inputs, row, row_stride)
+        if layout.is_strided:  # left to itself, the CPU fetches too little ahead of such scattered reads
+            for lane in range(register.count):
+                emitter.prefetch(emitter.element(first, _ROWS_AHEAD + lane, row_stride))
 
         def read_input(column: int) -> Lanes:
             address = emitter.element(first, column, column_stride)

@@ -7,6 +7,7 @@ from gpc.codegen.parser import parse
 
 # The columns that a dataset keeps after its inputs; `Dataset` says what they hold.
 EXTRA_COLUMNS = ("target", "factor", "root", "weight", "centred")
+WEIGHT_COLUMNS = ("factor", "root", "weight")  # usually the same in every row
 TEMPLATE_INPUTS = ("p", *EXTRA_COLUMNS)  # `p` is the program's output
 
 

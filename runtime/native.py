@@ -7,7 +7,7 @@ from typing import Any
 
 from llvmlite import binding
 
-from gpc.codegen.emit.llvm_function import FUNCTION_NAME
+from gpc.codegen.emit.llvm_function import FUNCTION_NAME, VectorUnit
 
 _SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 _VECTOR_BYTES = {"avx512f": 64, "avx2": 32}
@@ -24,10 +24,14 @@ class Cpu:
     features: str  # as LLVM spells them: "+avx2,-avx512f"
 
     @property
-    def vector_bytes(self) -> int:
+    def vector_unit(self) -> VectorUnit:
         present = self.features.split(",")
         widths = [width for feature, width in _VECTOR_BYTES.items() if f"+{feature}" in present]
-        return max(widths, default=_BASELINE_VECTOR_BYTES)
+        return VectorUnit(
+            register_bytes=max(widths, default=_BASELINE_VECTOR_BYTES),
+            has_fma="+fma" in present or self.triple.startswith(("aarch64", "arm64")),
+            has_ldexp="+avx512f" in present,
+        )
 
 
 @functools.cache

@@ -114,7 +114,8 @@ def test_prediction_reads_any_memory_layout(backend, form, dtype):
 
 def test_vector_width_follows_the_features():
     widths = [
-        Cpu("", "", features).vector_bytes for features in ("+avx2,+avx512f", "+avx2,-avx512f", "+neon")
+        Cpu("", "", features).vector_unit.register_bytes
+        for features in ("+avx2,+avx512f", "+avx2,-avx512f", "+neon")
     ]
     assert widths == [64, 32, 16]
 
@@ -124,10 +125,8 @@ def test_everything_compiles_for_aarch64(form):
     binding.initialize_all_targets()
     binding.initialize_all_asmprinters()
     cpu, elf_machine = Cpu("aarch64-unknown-linux-gnu", "generic", "+neon"), slice(18, 20)
-    reduction, width = LOSSES["mse"].reduction, cpu.vector_bytes
-    machine = machine_text(BY_OPCODE, reduction, form, width)
-    function = function_text(
-        parse("sin(a)*b**c", INPUTS), None, form, Layout(FLOAT64, is_strided=True), width
-    )
+    reduction, unit = LOSSES["mse"].reduction, cpu.vector_unit
+    machine = machine_text(BY_OPCODE, reduction, form, unit)
+    function = function_text(parse("sin(a)*b**c", INPUTS), None, form, Layout(FLOAT64, is_strided=True), unit)
     for text in (machine, function):
         assert int.from_bytes(object_code(text, cpu)[elf_machine], "little") == 183  # EM_AARCH64

@@ -52,7 +52,7 @@ def arguments(name, form):
     elif name == "exp":
         x = np.concatenate([wide[wide < 1], rng.uniform(0, largest_log, COUNT), rng.uniform(0, 3, COUNT)])
     else:
-        quarter_turns = np.round(2 ** rng.uniform(0, 30, COUNT)) * (math.pi / 2)
+        quarter_turns = np.round(2 ** rng.uniform(0, form.fraction_bits, COUNT)) * (math.pi / 2)
         x = np.concatenate([wide, quarter_turns, rng.uniform(0, 10, COUNT), rng.uniform(0, 3000, COUNT)])
     x = x if name == "log" else x * rng.choice([-1, 1], len(x))
     return np.column_stack([x, x]).astype(form.dtype)

@@ -97,7 +97,7 @@ def power_of_two(exponent: Bits) -> Lanes:
 
 def times_power_of_two(x: Lanes, exponent: Bits) -> Lanes:
     """For x near one. Two factors reach subnormal and infinite results with a single rounding."""
-    if x.shape.has_ldexp:
+    if x.unit.has_ldexp:
         return x.ldexp(exponent)
     half = exponent >> 1
     return x * power_of_two(half) * power_of_two(exponent - half)

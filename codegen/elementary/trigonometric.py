@@ -27,9 +27,22 @@ def _tangent_coefficient(n: int) -> float:
 _SINE = Series(lambda n: (-1) ** (n + 1) / math.factorial(2 * n + 3), 0.0, 2.48, weight=3.9)
 _TANGENT = Series(lambda n: _tangent_coefficient(n + 1), 0.0, 0.62, weight=0.5)
 
-# Up to 2**this, a whole number of periods times a short piece of the period is exact.
-_QUICK_BITS = {FLOAT32: 11, FLOAT64: 24}
-_PERIOD_PIECES = 4
+
+class _Quick(NamedTuple):
+    """Up to 2**`reach`, whole periods can be taken off exactly in so many pieces of so many bits."""
+
+    reach: int
+    pieces: int
+    bits: int
+
+
+# By format, and by whether a fused multiply-add makes up for pieces that are too long to multiply exactly.
+_QUICK = {
+    (FLOAT32, False): _Quick(reach=11, pieces=4, bits=13),
+    (FLOAT32, True): _Quick(reach=16, pieces=3, bits=24),
+    (FLOAT64, False): _Quick(reach=24, pieces=4, bits=29),
+    (FLOAT64, True): _Quick(reach=40, pieces=3, bits=53),
+}
 # A float32 times 26 bits is exact in float64, and eight such pieces outlast the largest float32.
 _INVERSE_BITS, _INVERSE_PIECES = 26, 8
 _SLOW_LANES = 16
@@ -83,7 +96,7 @@ def _periodic(
 def _is_huge(x: Lanes) -> Mask:
     """Beyond the quick reduction, but finite. Adding one to the exponent wraps infinity and NaN below zero."""
     one = 1 << x.form.fraction_bits
-    return x.bits() + one > x.like(2.0 ** _QUICK_BITS[x.form]).bits() + one
+    return x.bits() + one > x.like(2.0 ** _QUICK[x.form, x.unit.has_fma].reach).bits() + one
 
 
 def _reduce(x: Lanes, period: Fraction, phase: float) -> _Reduced:
@@ -93,8 +106,8 @@ def _reduce(x: Lanes, period: Fraction, phase: float) -> _Reduced:
         whole = whole - phase
     else:
         whole, integer = nearest_whole(x, float(1 / period))
-    rest = x
-    for piece in split(period, x.form.fraction_bits + 1 - _QUICK_BITS[x.form], _PERIOD_PIECES):
+    rest, quick = x, _QUICK[x.form, x.unit.has_fma]
+    for piece in split(period, quick.bits, quick.pieces):
         rest = whole.fma(-piece, rest)
     return _Reduced(rest, integer << (x.form.bits - 1))
 

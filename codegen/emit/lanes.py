@@ -8,11 +8,10 @@ from typing import Any
 
 from llvmlite import ir as llvm
 
-from gpc.codegen.emit.llvm_function import I32, I64, Emitter
+from gpc.codegen.emit.llvm_function import I1, I32, I64, Emitter, VectorUnit
 from gpc.codegen.floats import FLOAT32, FLOAT64, FloatFormat
 
 _FLOAT_TYPES = {FLOAT32: llvm.FloatType(), FLOAT64: llvm.DoubleType()}
-_AVX512_BYTES = 64
 
 
 class _Splat(llvm.Constant):  # type: ignore[misc]
@@ -35,7 +34,7 @@ class Shape:
 
     @classmethod
     def of_register(cls, emitter: Emitter, form: FloatFormat) -> Shape:
-        return cls(emitter, form, emitter.vector_bytes // form.bytes)
+        return cls(emitter, form, emitter.unit.register_bytes // form.bytes)
 
     @property
     def element(self) -> Any:
@@ -48,11 +47,6 @@ class Shape:
     @property
     def bytes(self) -> int:
         return self.count * self.form.bytes
-
-    @property
-    def has_ldexp(self) -> bool:
-        """AVX-512 has an instruction for it; elsewhere it is a call for each lane."""
-        return self.emitter.vector_bytes == _AVX512_BYTES
 
     def with_count(self, count: int) -> Shape:
         return Shape(self.emitter, self.form, count)
@@ -108,7 +102,7 @@ class Mask(_Vector):
 
     def any(self) -> Any:
         name = f"llvm.vector.reduce.or.v{self.shape.count}i1"
-        return self.shape.emitter.call(name, llvm.IntType(1), self.value)
+        return self.shape.emitter.call(name, I1, self.value)
 
 
 class Bits(_Vector):
@@ -152,6 +146,10 @@ class Lanes(_Vector):
     @property
     def form(self) -> FloatFormat:
         return self.shape.form
+
+    @property
+    def unit(self) -> VectorUnit:
+        return self.shape.emitter.unit
 
     def like(self, other: Lanes | float) -> Lanes:
         return other if isinstance(other, Lanes) else self.shape.splat(other)

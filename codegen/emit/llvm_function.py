@@ -2,23 +2,31 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir as llvm
 
-I8, I32, I64 = llvm.IntType(8), llvm.IntType(32), llvm.IntType(64)
+I1, I8, I32, I64 = map(llvm.IntType, (1, 8, 32, 64))
 POINTER = llvm.PointerType()
 FUNCTION_NAME = "run"
 
 _FIELD_TYPES = {"int32": I32, "int64": I64, "float64": llvm.DoubleType()}
 
 
-class Emitter:
-    """Emits `void run(void *argument)`, for a CPU whose vector registers have the given size."""
+class VectorUnit(NamedTuple):
+    """What the code has to know about the CPU that it is written for."""
 
-    def __init__(self, vector_bytes: int) -> None:
-        self.vector_bytes = vector_bytes
+    register_bytes: int
+    has_fma: bool
+    has_ldexp: bool
+
+
+class Emitter:
+    """Emits `void run(void *argument)`."""
+
+    def __init__(self, unit: VectorUnit) -> None:
+        self.unit = unit
         self.module = llvm.Module()
         function = llvm.Function(self.module, llvm.FunctionType(llvm.VoidType(), [POINTER]), FUNCTION_NAME)
         function.attributes.add("nounwind")
@@ -41,6 +49,11 @@ class Emitter:
         signature = llvm.FunctionType(result, [argument.type for argument in arguments])
         callee = self.module.globals.get(name) or llvm.Function(self.module, signature, name)
         return self.builder.call(callee, arguments)
+
+    def prefetch(self, address: Any) -> None:
+        """Any address will do: a prefetch never faults."""
+        for_reading, into_all_caches, as_data = I32(0), I32(3), I32(1)
+        self.call("llvm.prefetch.p0", llvm.VoidType(), address, for_reading, into_all_caches, as_data)
 
     def offset(self, address: Any, byte_count: Any) -> Any:
         distance = I64(byte_count) if isinstance(byte_count, int) else byte_count

@@ -8,23 +8,23 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from gpc.codegen.ir import Code, Flags, Floats, Programs, code_of, outputs_of, program_count
+from gpc.codegen.ir import Flags, Floats, Programs, code_of, outputs_of, program_count
 from gpc.codegen.kernels import helper, kernel, subroutine
-from gpc.codegen.passes.writing import Record
 from gpc.runtime.backend import TILE_ROWS
+from gpc.runtime.dataset import Table
+from gpc.runtime.frame import describe_tile
 from gpc.runtime.products import add_products
 from gpc.runtime.vm.scheduler import Plan, schedule
 
-_FIRST_TILE_ROWS = 1024
 PRODUCT_TILE_ROWS = 1024  # a Jacobian's lines are read many times, so they should fit the first-level cache
 
+helper(describe_tile)
 
-class Run(NamedTuple):
-    """A machine and its working memory. The frame starts out describing all the rows."""
 
-    machine: int
-    frames: NDArray[np.void]
+class Workspace(NamedTuple):
+    frames: NDArray[np.void]  # one frame, which already locates the steps and the partial sums
     plan: Plan
+    partials: NDArray[np.uint8]
 
 
 @intrinsic  # type: ignore[untyped-decorator]
@@ -38,69 +38,63 @@ def _call(_typing: Any, _function: Any, _argument: Any) -> Any:
 
 
 @kernel
-def run_stores(programs: Programs, run: Run, wanted: Flags) -> None:
-    frame = run.frames[0]
-    row_count, results = frame.row_count, frame.results
-    for first in range(0, row_count, TILE_ROWS):
-        frame.row_count = min(TILE_ROWS, row_count - first)
-        _run_tile(programs, wanted, results + first * frame.row_stride, run)
-        _move_on(frame)
+def survey(programs: Programs) -> tuple[int, int, int]:
+    """A bit for each opcode in use, the most instructions in a program, and the most outputs."""
+    mask = longest = most_outputs = 0
+    for value in range(len(programs.code)):
+        mask |= 1 << programs.code[value].op
+    for index in range(program_count(programs)):
+        longest = max(longest, programs.starts[index + 1] - programs.starts[index])
+        most_outputs = max(most_outputs, programs.output_starts[index + 1] - programs.output_starts[index])
+    return mask, longest, most_outputs
 
 
 @kernel
-def run_folds(programs: Programs, run: Run, wanted: Flags, totals: Floats) -> None:
-    """A program is dropped once every output has met a fault, and a short first tile shows that early."""
-    frame = run.frames[0]
-    remaining, results, tile_rows = frame.row_count, frame.results, _FIRST_TILE_ROWS
-    while remaining:
-        frame.row_count = remaining if remaining < 2 * tile_rows else tile_rows
-        _run_tile(programs, wanted, results, run)
-        _move_on(frame)
-        remaining, tile_rows = remaining - frame.row_count, TILE_ROWS
-        for index in range(program_count(programs) if remaining else 0):
-            wanted[index] = False
-            for line in range(programs.output_starts[index], programs.output_starts[index + 1]):
-                wanted[index] |= np.isfinite(totals[line, 0])
+def run_stores(machine: int, programs: Programs, table: Table, space: Workspace, lines: NDArray[Any]) -> None:
+    for first in range(0, table.padded_count, TILE_ROWS):
+        describe_tile(space.frames[0], table, first, TILE_ROWS)
+        for index in range(program_count(programs)):
+            own = lines[programs.output_starts[index] :, first:]
+            _run(machine, programs, index, space, own.ctypes.data, own.strides[0])
+
+
+@kernel
+def run_folds(machine: int, programs: Programs, table: Table, space: Workspace, totals: Floats) -> None:
+    for first in range(0, table.padded_count, TILE_ROWS):
+        describe_tile(space.frames[0], table, first, TILE_ROWS)
+        for index in range(program_count(programs)):
+            own = totals[programs.output_starts[index] : programs.output_starts[index + 1]]
+            if len(own) > 1 or np.isfinite(own[0, 0]):  # no further row could undo a fault
+                _run(machine, programs, index, space, own.ctypes.data, own.strides[0])
 
 
 @kernel
 def run_products(
-    programs: Programs, run: Run, wanted: Flags, row_count: int, lines: NDArray[Any], products: Floats
+    machine: int,
+    programs: Programs,
+    table: Table,
+    space: Workspace,
+    wanted: Flags,
+    lines: NDArray[Any],
+    products: Floats,
 ) -> None:
-    frame = run.frames[0]
-    padded_count = frame.row_count
-    for first in range(0, padded_count, PRODUCT_TILE_ROWS):
-        frame.row_count = min(PRODUCT_TILE_ROWS, padded_count - first)
+    frame = space.frames[0]
+    for first in range(0, table.padded_count, PRODUCT_TILE_ROWS):
+        describe_tile(frame, table, first, PRODUCT_TILE_ROWS)
         for index in range(program_count(programs)):
             if wanted[index]:
-                _run_program(programs, index, run)
+                _run(machine, programs, index, space, lines.ctypes.data, lines.strides[0])
                 own = products[programs.output_starts[index] : programs.output_starts[index + 1]]
-                _clear_padding(lines[: len(own)], row_count - first, frame.row_count)
+                _clear_padding(lines[: len(own)], table.row_count - first, frame.row_count)
                 add_products(lines, frame.row_count, own)
-        _move_on(frame)
-
-
-@helper
-def _run_tile(programs: Programs, wanted: Flags, results: int, run: Run) -> None:
-    frame = run.frames[0]
-    for index in range(program_count(programs)):
-        if wanted[index]:
-            frame.results = results + programs.output_starts[index] * frame.result_stride
-            _run_program(programs, index, run)
 
 
 @subroutine
-def _run_program(programs: Programs, index: int, run: Run) -> None:
-    frame, outputs = run.frames[0], outputs_of(programs, index)
-    frame.output_count = len(outputs)
-    schedule(code_of(programs, index), outputs, frame, run.plan)
-    _call(run.machine, run.frames.ctypes.data)
-
-
-@helper
-def _move_on(frame: Record) -> None:
-    frame.inputs += frame.row_count * frame.row_stride
-    frame.extras += frame.row_count * frame.row_stride
+def _run(machine: int, programs: Programs, index: int, space: Workspace, results: int, stride: int) -> None:
+    frame, outputs = space.frames[0], outputs_of(programs, index)
+    frame.output_count, frame.results, frame.result_stride = len(outputs), results, stride
+    schedule(code_of(programs, index), outputs, frame, space.plan)
+    _call(machine, space.frames.ctypes.data)
 
 
 @helper
@@ -108,11 +102,3 @@ def _clear_padding(lines: NDArray[Any], row_count: int, padded_count: int) -> No
     """Summing zeros in whole vectors is quicker than stopping short of them."""
     for line in range(len(lines)):
         lines[line, row_count:padded_count] = 0
-
-
-@kernel
-def opcode_mask(code: Code) -> int:
-    mask = 0
-    for value in range(len(code)):
-        mask |= 1 << code[value].op
-    return mask

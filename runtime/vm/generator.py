@@ -5,7 +5,7 @@ from itertools import product
 from typing import Any
 
 from gpc.codegen.emit.lanes import Lanes, Shape
-from gpc.codegen.emit.llvm_function import I64, Emitter
+from gpc.codegen.emit.llvm_function import I64, Emitter, VectorUnit
 from gpc.codegen.floats import FloatFormat
 from gpc.codegen.operators import ADD, BY_OPCODE, DIV, MUL, SUB
 from gpc.runtime.frame import Frame, Sink, open_sink, read_constant
@@ -18,18 +18,23 @@ _SIDES = ("left", "right")
 
 
 def machine_text(
-    opcodes: Iterable[int], reduction: Reduction | None, form: FloatFormat, vector_bytes: int
+    opcodes: Iterable[int], reduction: Reduction | None, form: FloatFormat, unit: VectorUnit
 ) -> str:
-    emitter = Emitter(vector_bytes)
+    emitter = Emitter(unit)
     frame, register = Frame(emitter), Shape.of_register(emitter, form)
     sink, block = open_sink(frame, register, reduction), register.with_count(register.count * REGISTERS)
     steps, last_place = frame.address("program"), emitter.builder.sub(frame.number("output_count"), I64(1))
+    done = emitter.builder.append_basic_block()
     with emitter.loop(emitter.builder.mul(frame.number("row_count"), I64(form.bytes)), block.bytes) as at:
         dispatch = _Dispatch(block, steps, at)
         for op in opcodes:
             dispatch.add_operator(op)
         dispatch.add_save()
         dispatch.add_output(sink, last_place)
+        with emitter.builder.if_then(sink.is_settled(), likely=False):
+            emitter.builder.branch(done)
+    emitter.builder.branch(done)
+    emitter.builder.position_at_end(done)
     sink.finish()
     return emitter.finish()
 
