@@ -63,6 +63,7 @@ class Operator:
     cost: int = 1  # roughly, vector instructions
     size: int = 1  # nodes that it adds to a printed formula
     commutative: bool = False
+    exact: bool = True  # the same bits in every back end and export; otherwise within a few ULP
     default: bool = False  # searched unless the user names the operators
 
 
@@ -96,6 +97,7 @@ def _library(
     cost: int,
     python: str | None = None,
     default: bool = False,
+    exact: bool = False,
 ) -> Operator:
     """A function of one operand that C, Python and sympy all know by the same name."""
     return Operator(
@@ -108,6 +110,7 @@ def _library(
         python=Helper(python) if python else f"math.{name}",
         sympy=lambda sympy, a: getattr(sympy, name)(a, evaluate=False),
         cost=cost,
+        exact=exact,
         default=default,
     )
 
@@ -150,7 +153,7 @@ _TABLE = (
         cost=2, size=2,
     ),
     _library(
-        "sqrt", np.sqrt, lambda a: a.sqrt(), "g/(y + y)", cost=6, default=True,
+        "sqrt", np.sqrt, lambda a: a.sqrt(), "g/(y + y)", cost=6, default=True, exact=True,
         python="return math.sqrt(a) if a >= 0 else math.nan",
     ),
     _library(
@@ -164,7 +167,7 @@ _TABLE = (
     Operator(
         "pow", 2, _reference_pow, power.power, ("g*b*pow(a, b - 1)", "g*y*log(a)"),
         c="pow{f}", python=Helper(_PYTHON_POW), symbol=Symbol("**", Binding.POWER),
-        sympy=lambda _, a, b: a**b, cost=150,
+        sympy=lambda _, a, b: a**b, cost=150, exact=False,
     ),
     _library(
         "sin", np.sin, trigonometric.sin, "g*cos(a)", cost=20, default=True,
@@ -241,7 +244,7 @@ _TABLE = (
             (sympy.log(sympy.Abs(a, evaluate=False), evaluate=False), True),
             evaluate=False,
         ),
-        cost=32,
+        cost=32, exact=False,
     ),
 )
 # fmt: on

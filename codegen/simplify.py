@@ -24,12 +24,15 @@ _DEFAULT_REACH = 10.0
 
 
 def simplify(program: Programs, evaluate: Evaluate, probe_rows: NDArray[Any]) -> Programs:
-    """A one-output program that prints no larger, and agrees with this one on the rows to within rounding."""
+    """A one-output program that prints no larger, and agrees with this one on the rows to within rounding.
+
+    On a tie the collected form wins: its numbers come first and it has no needless brackets.
+    """
     expected = evaluate(program, probe_rows)[0]
     best, smallest = program, printed_size(program)
     for candidate in _candidates(program, evaluate, probe_rows, np.isfinite(expected).any()):
         size = printed_size(candidate)
-        if size >= smallest or not _is_as_portable(candidate, program):
+        if size > smallest or not _is_as_portable(candidate, program):
             continue
         if _agrees(evaluate(candidate, probe_rows)[0], expected):
             best, smallest = candidate, size

@@ -1,6 +1,6 @@
 """The back ends by name, and the fixed rules by which `auto` picks one.
 
-`benchmarks/backends.py` measures the costs from which the thresholds come.
+`gpc bench` measures the costs from which the thresholds come.
 """
 
 from __future__ import annotations

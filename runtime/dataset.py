@@ -59,7 +59,7 @@ class Columns:
     @property
     def table(self) -> Table:
         counts = self.input_count, self.row_count, padded(self.row_count), self._equal_weights_until
-        return Table(self.lines.ctypes.data, *self.lines.T.strides, *counts)
+        return Table(self.lines.ctypes.data, self.lines.itemsize, self.lines.strides[0], *counts)
 
     @property
     def rows(self) -> NDArray[Any]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from gpc.codegen.emit.lanes import Lanes, Shape
 from gpc.codegen.emit.llvm import emit_outputs
-from gpc.codegen.emit.llvm_function import I1, I64, Emitter
+from gpc.codegen.emit.llvm_function import I1, I64, Emitter, field_offset
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import INSTRUCTION
 from gpc.codegen.operators import BY_NAME
@@ -34,7 +34,7 @@ FRAME = np.dtype(
         )
     ]
 )
-CONSTANT_OFFSET: int = (INSTRUCTION.fields or {})["constant"][1]
+CONSTANT_OFFSET = field_offset(INSTRUCTION, "constant")
 LARGEST_VECTOR_BYTES = 64
 
 

@@ -11,7 +11,7 @@ from gpc.codegen.kernels import helper
 
 @helper
 def solve_damped(products: Floats, damping: float, factor: Floats, step: Floats) -> float:
-    """Write the step to subtract from the constants, from line 1 on. Returns the fall in cost that it promises.
+    """Write the step to subtract from the constants, from line 1 on. Returns the promised fall in cost.
 
     Damping is relative to the diagonal, so the units of a constant do not matter.
     """

@@ -8,11 +8,7 @@ from gpc.codegen.operators import BY_NAME, OPCODES
 from gpc.runtime.interpreter import evaluate
 
 ALL_OPERATORS = tuple(BY_NAME)
-# These round correctly, so every back end and export gives the same bits.
-EXACT_OPERATORS = (
-    *("add", "sub", "mul", "div", "neg", "abs", "square", "cube", "sqrt"),
-    *("min", "max", "less", "pdiv"),
-)
+EXACT_OPERATORS = tuple(name for name, operator in BY_NAME.items() if operator.exact)
 ELEMENTARY_OPERATORS = tuple(name for name in ALL_OPERATORS if name not in EXACT_OPERATORS)
 
 _MAGNITUDES = [

@@ -58,7 +58,7 @@ def _economised(series: Series, tolerance: float) -> list[float]:
         quotient, remainder = algebra.polydiv(whole, algebra.polyfromroots(roots))
         largest = np.abs(algebra.polyval([series.low, series.high], quotient)).max()
         if series.weight * largest * 2 * (radius / 2) ** terms <= tolerance:
-            return [float(coefficient) for coefficient in remainder]
+            return [float(coefficient) for coefficient in np.asarray(remainder)]
     raise ArithmeticError("the series converges too slowly")
 
 

@@ -94,7 +94,7 @@ def _periodic(
 
 
 def _is_huge(x: Lanes) -> Mask:
-    """Beyond the quick reduction, but finite. Adding one to the exponent wraps infinity and NaN below zero."""
+    """Beyond the quick reduction, but finite. One more in the exponent wraps infinity and NaN around."""
     one = 1 << x.form.fraction_bits
     return x.bits() + one > x.like(2.0 ** _QUICK[x.form, x.unit.has_fma].reach).bits() + one
 

@@ -22,6 +22,11 @@ class VectorUnit(NamedTuple):
     has_ldexp: bool
 
 
+def field_offset(layout: np.dtype[Any], name: str) -> int:
+    fields: Any = layout.fields
+    return int(fields[name][1])
+
+
 class Emitter:
     """Emits `void run(void *argument)`."""
 
@@ -74,8 +79,7 @@ class Emitter:
         return self.builder.load(self._field_address(record, layout, name), typ=POINTER)
 
     def _field_address(self, record: Any, layout: np.dtype[np.void], name: str) -> Any:
-        _, byte_count, *_ = (layout.fields or {})[name]
-        return self.offset(record, byte_count)
+        return self.offset(record, field_offset(layout, name))
 
     def merge(self, arrivals: Sequence[tuple[Any, Any]]) -> Any:
         """A phi of (value, the block that it arrives from)."""

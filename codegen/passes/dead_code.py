@@ -55,7 +55,8 @@ def _keep_needed(
     for index in range(len(sources)):
         source = code_of(programs, sources[index])
         outputs = wanted[wanted_starts[index] : wanted_starts[index + 1]]
-        _mark_live(source, outputs, numbers[index])
+        for output in outputs:
+            mark_live(source, output, numbers[index])
         length = _copy_live(source, numbers[index], room_for(result, index))
         for place in range(len(outputs)):
             write_output(result, index, place, numbers[index, outputs[place]])
@@ -63,10 +64,10 @@ def _keep_needed(
 
 
 @helper
-def _mark_live(code: Code, outputs: Indexes, numbers: Indexes) -> None:
-    for output in outputs:
-        numbers[output] = _LIVE
-    for value in range(len(code) - 1, -1, -1):
+def mark_live(code: Code, output: int, numbers: Indexes) -> None:
+    """Whatever the output needs is no longer `DEAD` in `numbers`."""
+    numbers[output] = _LIVE
+    for value in range(output, -1, -1):
         if numbers[value] == _LIVE:
             numbers[code[value].left] = _LIVE
             numbers[code[value].right] = _LIVE

@@ -4,7 +4,7 @@ Every individual passes through here, and its shape is random, so the code avoid
 written, and a position moves on only if they are wanted. Slots form a stack, which suits trees exactly.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,7 +54,7 @@ def schedule(code: Code, outputs: Indexes, frame: Record, plan: Plan) -> None:
     """Write the steps for one program, whose inputs the frame locates."""
     nothing = len(code)
     # The first slot is left out, so that no leaf can lie just below the stack and be taken for its top.
-    state = _State(0, np.int64(plan.slots.ctypes.data) + _SLOT_BYTES, nothing)
+    state = _State(0, _address(plan.slots) + _SLOT_BYTES, nothing)
     for index in range(_place_leaves(code, outputs, frame, plan)):
         value = item(plan.operations, index)
         instruction = item(code, value)
@@ -69,7 +69,7 @@ def schedule(code: Code, outputs: Indexes, frame: Record, plan: Plan) -> None:
 def _place_leaves(code: Code, outputs: Indexes, frame: Record, plan: Plan) -> int:
     """Also finds each value's last use, and lists the operations. Returns their number."""
     inputs, column_stride = frame.inputs, frame.column_stride
-    constants, count = np.int64(code.ctypes.data) + CONSTANT_OFFSET, 0
+    constants, count = _address(code) + CONSTANT_OFFSET, 0
     for value in range(len(code)):
         op, left, right, column = code[value].op, code[value].left, code[value].right, code[value].column
         home = plan.homes[value]
@@ -104,6 +104,11 @@ def _add_step(plan: Plan, state: _State, now: int, op: int, left: int, right: in
     step.save = held_home.address = slot
     slot = _released(_released(slot + _SLOT_BYTES * is_kept, right_home, now), left_home, now)
     return _State(position + 1, slot, now)
+
+
+@helper
+def _address(array: NDArray[Any]) -> int:
+    return int(np.int64(array.ctypes.data))
 
 
 @helper
