@@ -17,7 +17,6 @@ from gpc.runtime import interpreter
 
 Values = NDArray[Any]
 
-_EXACT = {"add", "sub", "mul", "div", "neg", "abs", "square", "cube", "sqrt", "min", "max", "less", "pdiv"}
 _ELEMENTARY_ULPS = 8  # four for each of the two back ends
 _ROUNDING_ULPS = 2
 _MARGIN = 2
@@ -39,7 +38,7 @@ class Agreement:
 
 def compare(program: Programs, rows: Values, form: FloatFormat, results: dict[str, Values]) -> Agreement:
     """`results` holds each back end's values on the rows."""
-    bitwise = all(BY_OPCODE[op].name in _EXACT for op in program.code["op"].tolist() if op in BY_OPCODE)
+    bitwise = all(BY_OPCODE[op].exact for op in program.code["op"].tolist() if op in BY_OPCODE)
     with np.errstate(all="ignore"):
         expected, tolerance, ill = _expectation(program, rows, form)
         differing = {
@@ -74,7 +73,7 @@ def _error(operator: Operator, operands: Values, operand_errors: Values, value: 
         nudged = ([*operands[:at], operands[at] + nudge * error, *operands[at + 1 :]] for nudge in _NUDGES)
         spread = np.max([_distance(operator.reference(*each), value) for each in nudged], axis=0)
         inherited += np.where(error > 0, spread, 0)
-    ulps = _ROUNDING_ULPS * operand_errors.any(axis=0) if operator.name in _EXACT else _ELEMENTARY_ULPS
+    ulps = _ROUNDING_ULPS * operand_errors.any(axis=0) if operator.exact else _ELEMENTARY_ULPS
     return np.asarray(inherited + ulps * np.nan_to_num(np.spacing(np.abs(value))))
 
 

@@ -1,20 +1,39 @@
 """Multi expression programming. A chromosome is already SSA code, and every gene is an output."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from gpc.codegen.ir import INSTRUCTION, Code, Floats, Indexes, Programs
 from gpc.codegen.kernels import helper, kernel, subroutine
-from gpc.codegen.operators import ARITY, CONSTANT, FIRST_OPERATOR
-from gpc.codegen.passes.writing import copy, write_operation
-from gpc.representations.primitives import Primitives, draw_leaf, nudged, random_of_arity, random_operator
-from gpc.representations.protocol import Genomes
+from gpc.codegen.operators import ADD, ARITY, CONSTANT, FIRST_OPERATOR, MUL
+from gpc.codegen.passes.dead_code import DEAD, mark_live
+from gpc.codegen.passes.writing import write_constant, write_operation, write_renumbered
+from gpc.representations.primitives import (
+    Primitives,
+    draw_leaf,
+    near_neutral,
+    nudged,
+    random_of_arity,
+    random_operator,
+)
+from gpc.representations.protocol import Genomes, Parents
 from gpc.representations.randomness import Stream, Streams, below, chance, uniform
 
 _GENE_COUNTS = (8, 128)  # the least and the most; between them there is a gene for each node allowed
 _GENES_AS_DEAR_AS_A_TREE = 25
 _OPERATOR_SHARE = 0.6
 _CROSSOVER_RATE = 0.3
-_MOST_MUTATIONS = 6
+_EDIT_RATE = 0.8
+_MOST_INSERTED = 4  # genes, by one edit
+_NONE = -1
+
+
+class _Child(NamedTuple):
+    genes: Code
+    numbers: Indexes  # where a parent's genes go
+    primitives: Primitives
+    stream: Stream
 
 
 class Chromosomes:
@@ -28,9 +47,9 @@ class Chromosomes:
         _create_each(self.primitives, streams, chromosomes)
         return chromosomes
 
-    def vary(self, parents: Genomes, mothers: Indexes, fathers: Indexes, streams: Streams) -> Genomes:
+    def vary(self, parents: Parents, streams: Streams) -> Genomes:
         children = np.empty((len(streams), self.gene_count), INSTRUCTION)
-        _vary_each(parents, mothers, fathers, self.primitives, streams, children)
+        _vary_each(parents, self.primitives, streams, np.empty(self.gene_count, np.int64), children)
         return children
 
     def lower(self, genomes: Genomes) -> Programs:
@@ -50,22 +69,71 @@ def _create_each(primitives: Primitives, streams: Streams, chromosomes: Genomes)
 
 @kernel
 def _vary_each(
-    parents: Genomes,
-    mothers: Indexes,
-    fathers: Indexes,
-    primitives: Primitives,
-    streams: Streams,
-    children: Genomes,
+    parents: Parents, primitives: Primitives, streams: Streams, numbers: Indexes, children: Genomes
 ) -> None:
+    """A gene reads only earlier ones, so the parents' formulas go first, and new genes build on them."""
     for index in range(len(children)):
-        child, stream = children[index], streams[index]
-        copy(parents[mothers[index]], child)
-        if chance(stream, _CROSSOVER_RATE):
-            one, other = below(stream, len(child) + 1), below(stream, len(child) + 1)
-            first, stop = min(one, other), max(one, other)
-            copy(parents[fathers[index], first:stop], child[first:stop])
-        for _ in range(1 + below(stream, _MOST_MUTATIONS)):
-            _mutate(child, below(stream, len(child)), primitives, stream)
+        child = _Child(children[index], numbers, primitives, streams[index])
+        mother, father = parents.mothers[index], parents.fathers[index]
+        room, here = len(child.genes) - _mark(parents.genomes[mother], parents.expressed[mother], numbers), 0
+        if chance(child.stream, _CROSSOVER_RATE):
+            part = below(child.stream, parents.expressed[father] + 1)
+            if _mark(parents.genomes[father], part, numbers) + _MOST_INSERTED <= room:
+                here = _inherit(parents.genomes[father], child, here, _NONE)
+        count = _mark(parents.genomes[mother], parents.expressed[mother], numbers)
+        is_edited = room >= _MOST_INSERTED and chance(child.stream, _EDIT_RATE)
+        here = _inherit(
+            parents.genomes[mother], child, here, below(child.stream, count) if is_edited else _NONE
+        )
+        if not is_edited and chance(child.stream, 0.5):
+            _mutate(child.genes, below(child.stream, here), primitives, child.stream)
+        for position in range(here, len(child.genes)):
+            _draw_gene(child.genes, position, primitives, child.stream)
+
+
+@subroutine
+def _mark(genes: Code, output: int, numbers: Indexes) -> int:
+    """Marks the genes that the output needs, and counts them."""
+    for position in range(len(numbers)):
+        numbers[position] = DEAD
+    mark_live(genes, output, numbers)
+    count = 0
+    for number in numbers:
+        count += number != DEAD
+    return count
+
+
+@subroutine
+def _inherit(genes: Code, child: _Child, here: int, edited: int) -> int:
+    """Append the marked genes. Whatever read the one at place `edited` among them reads its edit instead."""
+    first = here
+    for position in range(len(genes)):
+        if child.numbers[position] != DEAD:
+            child.numbers[position] = here
+            here = write_renumbered(child.genes, here, genes[position], child.numbers)
+            if here - 1 - first == edited:
+                here = _edit_last(child, here)
+                child.numbers[position] = here - 1
+    return here
+
+
+@helper
+def _edit_last(child: _Child, here: int) -> int:
+    """Mutate the last gene, or add genes that build on it."""
+    genes, primitives, stream, last = child.genes, child.primitives, child.stream, here - 1
+    if chance(stream, 0.3):
+        _mutate(genes, last, primitives, stream)
+        return here
+    _draw_gene(genes, here, primitives, stream)
+    if primitives.has_weighted_sums and chance(stream, 0.4):
+        weight = write_constant(genes, here + 1, near_neutral(0.0, primitives, stream)) - 1
+        return write_operation(
+            genes, write_operation(genes, weight + 1, MUL, weight, here), ADD, last, weight + 1
+        )
+    op = random_operator(primitives, stream)
+    left, right = (last, here) if ARITY[op] == 1 or chance(stream, 0.5) else (here, last)
+    _connect(genes, here + 1, op, left, right)
+    return here + 2
 
 
 @helper

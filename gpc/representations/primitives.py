@@ -63,3 +63,10 @@ def random_of_arity(primitives: Primitives, arity: int, stream: Stream) -> int:
 def nudged(constant: float, stream: Stream) -> float:
     """By a factor that is as often very close to one as far from it."""
     return constant * (1 + logistic(stream) * math.ldexp(1.0, -below(stream, 8)))
+
+
+@helper
+def near_neutral(neutral: float, primitives: Primitives, stream: Stream) -> float:
+    """A constant that changes nothing lets fitting start from the mother's result, whatever the units."""
+    change = 0.0 if primitives.constants_are_fitted else nudged(1.0, stream) - 1
+    return neutral + change * abs(logistic(stream))

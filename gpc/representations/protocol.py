@@ -1,6 +1,6 @@
 """All that the search knows about a representation."""
 
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from numpy.typing import NDArray
 
@@ -8,6 +8,15 @@ from gpc.codegen.ir import Floats, Indexes, Programs
 from gpc.representations.randomness import Streams
 
 Genomes = NDArray[Any]  # one individual for each index of the first axis
+
+
+class Parents(NamedTuple):
+    """Child `i` comes from `genomes[mothers[i]]` and `genomes[fathers[i]]`."""
+
+    genomes: Genomes
+    expressed: Indexes  # for each genome, the value of its program that earned it its place
+    mothers: Indexes
+    fathers: Indexes
 
 
 class Representation(Protocol):
@@ -19,8 +28,8 @@ class Representation(Protocol):
 
     def create(self, streams: Streams) -> Genomes: ...
 
-    def vary(self, parents: Genomes, mothers: Indexes, fathers: Indexes, streams: Streams) -> Genomes:
-        """A child for each pair of positions in `parents`."""
+    def vary(self, parents: Parents, streams: Streams) -> Genomes:
+        """A child for each stream."""
 
     def lower(self, genomes: Genomes) -> Programs:
         """A program for each genome, whose outputs are the formulas that it offers."""

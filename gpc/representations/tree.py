@@ -9,7 +9,7 @@ from gpc.codegen.kernels import choose, item, kernel
 from gpc.codegen.operators import ARITY
 from gpc.codegen.passes.writing import close, room_for, write, write_output
 from gpc.representations.primitives import Primitives
-from gpc.representations.protocol import Genomes
+from gpc.representations.protocol import Genomes, Parents
 from gpc.representations.randomness import Streams
 from gpc.representations.tree_edits import NODE, draft_length, grow_each, subtree_end, vary_each
 
@@ -27,9 +27,9 @@ class Trees:
         grow_each(self.primitives, streams, self._draft(), trees)
         return trees
 
-    def vary(self, parents: Genomes, mothers: Indexes, fathers: Indexes, streams: Streams) -> Genomes:
+    def vary(self, parents: Parents, streams: Streams) -> Genomes:
         children = np.empty((len(streams), self.primitives.max_size), NODE)
-        vary_each(parents, mothers, fathers, self.primitives, streams, self._draft(), children)
+        vary_each(parents, self.primitives, streams, self._draft(), children)
         return children
 
     def lower(self, genomes: Genomes) -> Programs:

@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpc.codegen.ir import Indexes
 from gpc.codegen.kernels import helper, item, kernel, subroutine
 from gpc.codegen.operators import ADD, ARITY, CONSTANT, INPUT, MUL, SIZE
 from gpc.representations.primitives import (
     Primitives,
     draw_leaf,
+    near_neutral,
     nudged,
     random_of_arity,
     random_operator,
     set_symbol,
 )
-from gpc.representations.protocol import Genomes
-from gpc.representations.randomness import Stream, Streams, below, chance, logistic, weighted
+from gpc.representations.protocol import Genomes, Parents
+from gpc.representations.randomness import Stream, Streams, below, chance, weighted
 
 NODE = np.dtype([("op", "i4"), ("column", "i4"), ("constant", "f8")], align=True)
 
@@ -51,16 +51,10 @@ def grow_each(primitives: Primitives, streams: Streams, draft: Genomes, trees: G
 
 @kernel
 def vary_each(
-    parents: Genomes,
-    mothers: Indexes,
-    fathers: Indexes,
-    primitives: Primitives,
-    streams: Streams,
-    draft: Genomes,
-    children: Genomes,
+    parents: Parents, primitives: Primitives, streams: Streams, draft: Genomes, children: Genomes
 ) -> None:
     for index in range(len(children)):
-        mother, father = parents[mothers[index]], parents[fathers[index]]
+        mother, father = parents.genomes[parents.mothers[index]], parents.genomes[parents.fathers[index]]
         family = _Family(
             mother[: subtree_end(mother, 0)], father[: subtree_end(father, 0)], primitives, streams[index]
         )
@@ -157,9 +151,7 @@ def _add_constant(subtree: Genomes, family: _Family, draft: Genomes, here: int) 
 
 @helper
 def _put_neutral(draft: Genomes, here: int, neutral: float, family: _Family) -> int:
-    """A constant that changes nothing lets fitting start from the mother's result, whatever the units."""
-    change = 0.0 if family.primitives.constants_are_fitted else nudged(1.0, family.stream) - 1
-    return _put(draft, here, CONSTANT, neutral + change * abs(logistic(family.stream)))
+    return _put(draft, here, CONSTANT, near_neutral(neutral, family.primitives, family.stream))
 
 
 @subroutine

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from gpc.codegen.ir import Floats, Indexes
 from gpc.codegen.kernels import helper, kernel
 from gpc.codegen.passes.writing import Record
-from gpc.representations.protocol import Genomes
+from gpc.representations.protocol import Genomes, Parents
 from gpc.representations.randomness import Stream, Streams, below, chance
 
 # A formula is `scale*value + offset`, where `value` is one of the outputs of its genome's program.
@@ -70,7 +70,7 @@ class Archive:
     def after(self, arrivals: list[Candidates]) -> "Archive":
         """A new archive that has taken in the candidates. Other threads may still be reading this one."""
         archive = copy.copy(self)
-        archive.niches, archive.genomes = Niches(*map(np.copy, self.niches)), _as_bytes(self.genomes).copy()
+        archive.niches, archive.genomes = copy.deepcopy(self.niches), _as_bytes(self.genomes).copy()
         for genomes, entries in arrivals:
             _admit_each(entries, _as_bytes(genomes), archive.niches, archive.genomes)
         _set_bars(archive.niches)
@@ -78,13 +78,13 @@ class Archive:
         archive._members = np.flatnonzero(archive.entries["loss"] < math.inf)
         return archive
 
-    def choose_parents(self, streams: Streams) -> tuple[Indexes, Indexes]:
+    def choose_parents(self, streams: Streams) -> Parents:
         mothers, fathers = np.empty((2, len(streams)), np.int64)
         island_starts = np.searchsorted(
             self._members, np.arange(ISLANDS + 1) * (len(self.genomes) // ISLANDS)
         )
         _choose_parents(self.entries, self._members, island_starts, streams, mothers, fathers)
-        return mothers, fathers
+        return Parents(self.genomes, self.entries["value"].copy(), mothers, fathers)
 
     def best_of_each_size(self) -> Candidates:
         entries = self.entries[self._members]

@@ -46,11 +46,9 @@ class Breeder:
         if archive.is_empty:
             islands = (streams["state"] % ISLANDS).astype(np.int64)
             return self.representation.create(streams), Origins(islands, np.ones(len(streams)), streams)
-        mothers, fathers = archive.choose_parents(streams)
-        origins = Origins(
-            archive.entries["island"][mothers], archive.entries["unexplained"][mothers], streams
-        )
-        return self.representation.vary(archive.genomes, mothers, fathers, streams), origins
+        parents = archive.choose_parents(streams)
+        islands, unexplained = (archive.entries[name][parents.mothers] for name in ("island", "unexplained"))
+        return self.representation.vary(parents, streams), Origins(islands, unexplained, streams)
 
     def _fitted(self, formulas: Programs, entries: Entries, archive: Archive) -> Programs:
         bars = archive.niches.bars[entries["island"], archive.niches.of_size[entries["size"]]]

@@ -1,4 +1,4 @@
-"""How long a search goes on. Only `time_limit` reads a clock; the rest follows from fixed estimates of cost."""
+"""How long a search goes on. Only `time_limit` reads a clock; the rest follows from fixed costs."""
 
 import math
 import time
@@ -33,8 +33,9 @@ class Clock:
     def elapsed(self) -> float:
         return time.monotonic() - self._start - self._compile_seconds()
 
-    def has_left(self, share: float) -> bool:
-        return self.elapsed < self.limit * (1 - share)
+    @property
+    def has_run_out(self) -> bool:
+        return self.elapsed >= self.limit
 
 
 class Budget:

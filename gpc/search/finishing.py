@@ -1,9 +1,11 @@
-"""From what the search found to formulas that can be delivered: in float64, in the user's units, simplified."""
+"""From what the search found to formulas that can be delivered: refitted in float64, simplified, shortened."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from gpc.codegen.emit.formula import printed_size
 from gpc.codegen.ir import Floats, Indexes, Programs, section, with_own_code
 from gpc.codegen.passes.sizes import formula_sizes
 from gpc.codegen.simplify import simplify
@@ -12,14 +14,13 @@ from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.fitting import fit_constants
 from gpc.search.budget import Clock
-from gpc.search.front import undominated
+from gpc.search.front import Taste, undominated
 from gpc.search.shortening import shorten_constants
 
 _POLISH_ITERATIONS, _LEAST_GAIN = 40, 1e-7
 _ALL_ROWS_ITERATIONS = 4
 _PROBE_ROWS = 256
 _OVERSIZED = 4
-_SCORING_SHARE = 0.03  # of a time limit
 
 
 @dataclass(frozen=True)
@@ -31,22 +32,28 @@ class Finisher:
     fits_constants: bool
     slack: float  # see `shorten_constants`
 
-    def finish(self, drafts: Programs, max_size: int) -> list[Programs]:
-        """Those of the drafts that are worth their size. Out of time, the largest are left as they are."""
+    def finish(self, drafts: Programs, taste: Taste) -> Iterator[Programs]:
+        """Those of the drafts that are worth their size: the smallest, then by promise while time lasts."""
         drafts = self._refitted(drafts, self.sample, _POLISH_ITERATIONS)
-        worthy = _worthy(formula_sizes(drafts), self._losses(drafts), max_size)
-        return [self._finished(section(drafts, index, index + 1)) for index in worthy.tolist()]
+        losses = self.sample.in_target_units(self.backend.losses(drafts, self.sample))
+        smallest, *others = _worthy(formula_sizes(drafts), losses, taste.max_size).tolist()
+        each = {index: section(drafts, index, index + 1) for index in (smallest, *others)}
+        others.sort(key=lambda index: taste.rank(each[index], losses[index], losses[smallest]))
+        yield self._finished(each[smallest])
+        for index in others:
+            yield self._finished(each[index])
+            if self.clock.has_run_out:
+                return
 
     def _finished(self, draft: Programs) -> Programs:
-        if not self.clock.has_left(_SCORING_SHARE):
-            return draft
         formula = self._refitted(self._simplified(draft), self.sample, _POLISH_ITERATIONS)
         if self.everything is not self.sample:
             formula = self._refitted(formula, self.everything, _ALL_ROWS_ITERATIONS)
         while True:  # a constant that became 0 or 1 can take others with it
             formula = shorten_constants(formula, self.sample, self.backend, self.slack)
-            if (simpler := self._simplified(formula)) is formula:
-                return formula
+            simpler = self._simplified(formula)
+            if printed_size(simpler) == printed_size(formula):
+                return min(simpler, formula, key=_digit_count)
             formula = simpler
 
     def _simplified(self, formula: Programs) -> Programs:
@@ -63,11 +70,12 @@ class Finisher:
         np.copyto(result.code, fitted.code, where=np.repeat(is_better, np.diff(programs.starts)))
         return result
 
-    def _losses(self, programs: Programs) -> Floats:
-        return self.backend.losses(programs, self.sample)
-
 
 def _worthy(sizes: Indexes, losses: Floats, max_size: int) -> Indexes:
     """Simplifying often saves a few nodes, so the next few beyond the limit get their chance."""
     front = undominated(sizes, losses)
     return front[: np.searchsorted(sizes[front], max_size, side="right") + _OVERSIZED]
+
+
+def _digit_count(formula: Programs) -> int:
+    return sum(len(repr(abs(constant))) for constant in formula.code["constant"].tolist() if constant)

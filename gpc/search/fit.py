@@ -22,7 +22,7 @@ from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import LOSSES
 from gpc.search.budget import Clock
 from gpc.search.finishing import Finisher
-from gpc.search.front import choose, front_of
+from gpc.search.front import Taste
 from gpc.search.progress import Progress
 from gpc.search.run import Search
 from gpc.search.scores import Scorer
@@ -32,7 +32,7 @@ from gpc.search.units import Units
 LEAST_ROWS = 3  # a line passes through any two
 _MOST_SEARCH_ROWS = 8192
 _SEED_BITS = 31
-_SLACKS = (0.01, 0.05)  # the least and the most that shortening may change, as a share of the residuals
+_SLACKS = (0.01, 0.03)  # the least and the most that shortening may change, as a share of the residuals
 
 
 class Result(NamedTuple):
@@ -84,16 +84,15 @@ class _Fit:
         )
         builder = Builder()
         mean = builder.finish(builder.constant(self.everything.mean))
-        formulas = finisher.finish(concatenate([mean, drafts]), self.settings.max_size)
         scorer = Scorer(self.everything, self.data.weights, self.backend)
+        taste = Taste(self.settings.max_size, self.settings.tolerance, scorer.resolution, len(self.data.y))
+        formulas = finisher.finish(concatenate([mean, drafts]), taste)
         ranges = tuple(zip(self.data.X.min(axis=0).tolist(), self.data.X.max(axis=0).tolist(), strict=True))
         about = self.data.inputs, self.data.target, ranges
         recorded = _recorded(self.settings)
         models = [Model(formula, *about, scorer.scores(formula), recorded) for formula in formulas]
-        front = front_of(
-            [model for model in models if model.size <= self.settings.max_size], scorer.resolution
-        )
-        return replace(choose(front, self.settings.tolerance, scorer.resolution), front=tuple(front))
+        front = taste.front(models)
+        return replace(taste.choose(front), front=tuple(front))
 
     def _slack(self) -> float:
         """About the uncertainty that noise leaves in the fit, unless there is a tolerance to keep."""

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from gpc.codegen.ir import Floats, Indexes, constant_positions
+from gpc.codegen.emit.formula import printed_size
+from gpc.codegen.ir import Floats, Indexes, Programs, constant_positions
 from gpc.model import Model
 
 _REAL_GAIN = 1e-4  # a larger formula must lower the loss by this fraction
@@ -22,22 +24,36 @@ def undominated(sizes: Indexes, losses: Floats) -> Indexes:
     return np.array(kept, np.int64)
 
 
-def front_of(models: Sequence[Model], resolution: float) -> list[Model]:
-    """Losses below `resolution` are rounding errors, and count as equal."""
-    losses = np.maximum([model.scores["loss"] for model in models], resolution)
-    return [models[index] for index in undominated(np.array([model.size for model in models]), losses)]
+@dataclass(frozen=True)
+class Taste:
+    """What makes one formula preferable to another. Losses are in the target's units."""
 
+    max_size: int
+    tolerance: float | None
+    resolution: float  # losses below this are rounding errors, and count as equal
+    row_count: int
 
-def choose(front: Sequence[Model], tolerance: float | None, resolution: float) -> Model:
-    """The smallest model within the tolerance, or else the closest to it. Without one, the likeliest."""
-    if tolerance is not None:
-        return next((model for model in front if model.scores["loss"] <= tolerance), front[-1])
-    return min(front, key=lambda model: _description_length(model, front[0].scores["loss"], resolution))
+    def front(self, models: Sequence[Model]) -> list[Model]:
+        models = [model for model in models if model.size <= self.max_size]
+        losses = np.maximum([model.scores["loss"] for model in models], self.resolution)
+        return [models[index] for index in undominated(np.array([model.size for model in models]), losses)]
 
+    def choose(self, front: Sequence[Model]) -> Model:
+        baseline = front[0].scores["loss"]
+        return min(front, key=lambda model: self.rank(model.program, model.scores["loss"], baseline))
 
-def _description_length(model: Model, baseline: float, resolution: float) -> float:
-    """Of the formula, its constants and the residuals, in nats. Each constant can explain one row for free."""
-    rows, constants = model.scores["rows"], len(constant_positions(model.program))
-    spare_rows = max(rows - constants - 1, 0)
-    residuals = spare_rows * math.log(max(model.scores["loss"], resolution) / max(baseline, resolution))
-    return residuals + _NATS_PER_NODE * model.size + constants * math.log(rows) / 2
+    def rank(self, formula: Programs, loss: float, baseline: float) -> tuple[float, ...]:
+        """Lowest for the smallest formula within the tolerance, or the closest; without one, the likeliest.
+
+        `baseline` is the loss of the smallest formula.
+        """
+        size = printed_size(formula)
+        if self.tolerance is not None:
+            return size > self.max_size, max(loss, self.tolerance), size
+        ratio = max(loss, self.resolution) / max(baseline, self.resolution)
+        return size > self.max_size, self._description_length(size, len(constant_positions(formula)), ratio)
+
+    def _description_length(self, size: int, constants: int, loss_ratio: float) -> float:
+        """Of the formula, its constants and the residuals, in nats. A constant explains one row for free."""
+        residuals = max(self.row_count - constants - 1, 0) * math.log(loss_ratio)
+        return residuals + _NATS_PER_NODE * size + constants * math.log(self.row_count) / 2
