@@ -27,7 +27,7 @@ def gpc_rate(operators, seed, evaluations, **options):
     )
     start = time.perf_counter()
     regressor.fit(*table(seed))
-    return regressor.evaluations_ / (time.perf_counter() - start), regressor.front_[-1].size
+    return regressor.evaluations_ / (time.perf_counter() - start), regressor.history_["mean_size"].mean()
 
 
 def operon_rate(operators, seed):
@@ -44,7 +44,7 @@ def operon_rate(operators, seed):
     start = time.perf_counter()
     regressor.fit(*table(seed))
     rate = regressor.stats_["evaluation_count"] / (time.perf_counter() - start)
-    return rate, regressor.stats_["model_length"]
+    return rate, np.mean([individual.Genotype.Length for individual in regressor.individuals_])
 
 
 def main():
@@ -62,9 +62,9 @@ def main():
             axis=0,
         )
         (rate, size), (peer_rate, peer_size) = ours, theirs
-        peer = f"pyoperon: {peer_rate:,.0f} (best size {peer_size:.0f})"
+        peer = f"pyoperon: {peer_rate:,.0f} (mean size {peer_size:.0f})"
         print_row(
-            "no fitting", label, f"{rate:,.0f} (best size {size:.0f})", peer, against(rate / peer_rate, 4)
+            "no fitting", label, f"{rate:,.0f} (mean size {size:.0f})", peer, against(rate / peer_rate, 4)
         )
     for label, evaluations, options in (
         ("no fitting", 5_000_000, {"fit_iterations": 0}),

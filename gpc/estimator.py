@@ -37,9 +37,11 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     model_ : the chosen `Model`
     front_ : the best `Model` of each size, smallest first
     evaluations_ : how many formulas were tried
+    history_ : a record for each generation, with its best and mean fitness and size, and its diversity
 
     Examples
     --------
+    >>> import numpy as np
     >>> X = np.random.default_rng(0).uniform(1, 2, (100, 2))
     >>> print(SymbolicRegressor(random_state=0).fit(X, 2.5 * X[:, 0] / X[:, 1]).model_)
     2.5*x0/x1
@@ -75,7 +77,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SymbolicRegressor":
         """A data frame's column names become the names in the formula."""
         data = training_data(X, y, sample_weight)
-        self.model_, self.evaluations_, _ = fit(data, Settings(**self.get_params(deep=False)))
+        result = fit(data, Settings(**self.get_params(deep=False)))
+        self.model_, self.evaluations_, self.history_ = result.model, result.evaluations, result.history
         self.front_ = list(self.model_.front)
         self.n_features_in_ = len(data.inputs)
         return self

@@ -64,6 +64,10 @@ class Archive:
         return self.niches.entries.reshape(-1)
 
     @property
+    def members(self) -> Entries:
+        return np.take(self.entries, self._members)
+
+    @property
     def is_empty(self) -> bool:
         return len(self._members) == 0
 
@@ -87,7 +91,7 @@ class Archive:
         return Parents(self.genomes, self.entries["value"].copy(), mothers, fathers)
 
     def best_of_each_size(self) -> Candidates:
-        entries = self.entries[self._members]
+        entries = self.members
         ranked = np.lexsort((entries["loss"], entries["size"]))
         best = self._members[ranked[np.unique(entries["size"][ranked], return_index=True)[1]]]
         return Candidates(self.genomes[best], self.entries[best])

@@ -12,8 +12,8 @@ _GENERATION_SIZES = (8, 4096)
 _LEAST_GENERATIONS = 20
 
 # Seconds for a tree, and for each of its rows, measured on one core of a 2024 server.
-_COSTS = {"vm": (1.0e-6, 1.2e-9), "interpreter": (150e-6, 40e-9), "jit": (15e-3, 1.2e-9)}
-_FITTING_FACTOR = 5
+_COSTS = {"vm": (2.0e-6, 1.2e-9), "interpreter": (150e-6, 40e-9), "jit": (15e-3, 1.2e-9)}
+_FITTING_FACTOR = 4
 
 # After its goal is met, the search looks for something smaller for this share of the effort so far.
 _GRACE, _LEAST_GRACE_GENERATIONS = 0.5, 25

@@ -1,4 +1,4 @@
-"""From what the search found to formulas that can be delivered: refitted in float64, simplified, shortened."""
+"""From what the search found to formulas that can be delivered: refitted, simplified and shortened."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Finisher:
         losses = self.sample.in_target_units(self.backend.losses(drafts, self.sample))
         smallest, *others = _worthy(formula_sizes(drafts), losses, taste.max_size).tolist()
         each = {index: section(drafts, index, index + 1) for index in (smallest, *others)}
-        others.sort(key=lambda index: taste.rank(each[index], losses[index], losses[smallest]))
+        others.sort(key=lambda index: taste.rank(each[index], losses.item(index), losses.item(smallest)))
         yield self._finished(each[smallest])
         for index in others:
             yield self._finished(each[index])

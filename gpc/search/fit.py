@@ -23,6 +23,7 @@ from gpc.runtime.losses import LOSSES
 from gpc.search.budget import Clock
 from gpc.search.finishing import Finisher
 from gpc.search.front import Taste
+from gpc.search.history import GENERATION, History
 from gpc.search.progress import Progress
 from gpc.search.run import Search
 from gpc.search.scores import Scorer
@@ -39,6 +40,7 @@ class Result(NamedTuple):
     model: Model
     evaluations: int
     seconds: float
+    history: History
 
 
 def fit(
@@ -55,8 +57,8 @@ def fit(
     start = time.monotonic()
     with compile_timer() as compile_seconds:
         run = _Fit(data, settings, Clock(compile_seconds, settings.time_limit))
-        drafts, evaluations = run.search(on_progress)
-        return Result(run.deliver(drafts), evaluations, time.monotonic() - start)
+        drafts, evaluations, history = run.search(on_progress)
+        return Result(run.deliver(drafts), evaluations, time.monotonic() - start, history)
 
 
 class _Fit:
@@ -69,13 +71,14 @@ class _Fit:
         if len(data.y) > _MOST_SEARCH_ROWS:
             self.sample = _rows_of(data, self.generator.choice(len(data.y), _MOST_SEARCH_ROWS, replace=False))
 
-    def search(self, on_progress: Callable[[Progress], None] | None) -> tuple[Programs, int]:
+    def search(self, on_progress: Callable[[Progress], None] | None) -> tuple[Programs, int, History]:
         units = Units.of(self.data, self.loss)
         if len(units.columns) == 0 or self.everything.deviation == 0:
-            return allocate(0, 0, 0), 0
+            return allocate(0, 0, 0), 0, np.empty(0, GENERATION)
         search = Search(self.sample, units, self.settings, self.backend)
         budget = search.budget(len(self.data.y), self.clock)
-        return search.drafts(search.run(budget, self.generator, on_progress)), budget.spent
+        archive, history = search.run(budget, self.generator, on_progress)
+        return search.drafts(archive), budget.spent, history
 
     def deliver(self, drafts: Programs) -> Model:
         sample = self.everything if self.sample is self.data else self._dataset(self.sample)

@@ -23,6 +23,7 @@ from gpc.runtime.workers import thread_count
 from gpc.search.archive import Archive, Candidates, Entries
 from gpc.search.breeding import Breeder
 from gpc.search.budget import Budget, Clock, estimated_seconds
+from gpc.search.history import GENERATION, History
 from gpc.search.loop import evolve
 from gpc.search.progress import Progress, rough_formula
 from gpc.search.scaling import bare_formulas, scaled, scaled_in_every_way
@@ -64,7 +65,8 @@ class Search:
 
     def run(
         self, budget: Budget, generator: np.random.Generator, on_progress: Callable[[Progress], None] | None
-    ) -> Archive:
+    ) -> tuple[Archive, History]:
+        history = []
         archive = Archive(self.settings.max_size, self.representation.create(new_streams(generator, 1)))
         threads, reported = thread_count(self.settings.n_jobs), -math.inf
         with closing(
@@ -74,17 +76,25 @@ class Search:
                 budget.spent += count
                 if len(successes := archive.entries["size"][archive.entries["loss"] <= self.goal]):
                     budget.note_success(int(successes.min()))
+                if not archive.is_empty:
+                    history.append(self._summary(archive, budget.spent))
                 if on_progress and not archive.is_empty and time.monotonic() > reported + _REPORT_SECONDS:
                     on_progress(self._progress(archive, budget))
                     reported = time.monotonic()
                 if budget.fraction == 1:
                     break
-        return archive
+        return archive, np.array(history, GENERATION)
 
     def drafts(self, archive: Archive) -> Programs:
         if archive.is_empty:
             return allocate(0, 0, 0)
         return scaled_in_every_way(*self._in_user_units(archive.best_of_each_size()))
+
+    def _summary(self, archive: Archive, evaluations: int) -> tuple[float, ...]:
+        members = archive.members
+        losses, sizes = self.data.in_target_units(members["loss"]) * self.loss_scale, members["size"]
+        best, distinct = np.argmin(losses), len(np.unique(members["shape"]))
+        return evaluations, losses[best], losses.mean(), sizes[best], sizes.mean(), distinct / len(members)
 
     def _progress(self, archive: Archive, budget: Budget) -> Progress:
         best = [np.argmin(archive.entries["loss"])]

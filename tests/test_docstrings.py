@@ -1,0 +1,10 @@
+import doctest
+import importlib
+
+import pytest
+
+
+@pytest.mark.parametrize("name", ["estimator", "evaluator", "model", "population"])
+def test_the_examples_run(name):
+    failed, attempted = doctest.testmod(importlib.import_module(f"gpc.{name}"))
+    assert (failed, attempted > 0) == (0, True)
