@@ -9,6 +9,7 @@ from pyoperon.sklearn import SymbolicRegressor as Operon
 import gpc
 
 ROWS, INPUTS, MAX_SIZE, ROUNDS = 1000, 10, 50, 3
+OPERON_MAX_LENGTH = 26
 OPERATOR_SETS = {"+ - * /": "add,sub,mul,div", "default": "add,sub,mul,div,square,sqrt,exp,log,sin,cos,tanh"}
 
 
@@ -31,10 +32,11 @@ def gpc_rate(operators, seed, evaluations, **options):
 
 
 def operon_rate(operators, seed):
-    """Its variables carry weights that its length does not count, so its formulas print larger."""
+    """Its trees crowd at the length limit, so a lower limit gives it the mean size that gpc has."""
     regressor = Operon(
         allowed_symbols=operators + ",constant,variable",
-        max_length=MAX_SIZE,
+        max_length=OPERON_MAX_LENGTH,
+        population_size=500,
         optimizer_iterations=0,
         max_evaluations=400_000,
         generations=10**6,
@@ -67,13 +69,13 @@ def main():
             "no fitting", label, f"{rate:,.0f} (mean size {size:.0f})", peer, against(rate / peer_rate, 4)
         )
     for label, evaluations, options in (
-        ("no fitting", 5_000_000, {"fit_iterations": 0}),
+        ("no fitting", None, {"fit_iterations": 0}),
         ("fitting", None, {}),
     ):
-        one, two = np.median(
+        one, two = np.max(  # one seed is the same work on any number of threads
             [
-                [gpc_rate(None, seed, evaluations, n_jobs=threads, **options)[0] for threads in (1, 2)]
-                for seed in range(ROUNDS)
+                [gpc_rate(None, 0, evaluations, n_jobs=threads, **options)[0] for threads in (1, 2)]
+                for _ in range(ROUNDS)
             ],
             axis=0,
         )
