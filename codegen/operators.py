@@ -232,6 +232,14 @@ _TABLE = (
         ),
         cost=6,
     ),
+    Operator(  # strict: no later operation can turn a division by zero back into a number
+        "sdiv", 2,
+        lambda a, b: np.where(b == 0, np.nan, a / b),
+        lambda a, b: (abs(b) <= 0.0).choose(a.like(np.nan), a / b),
+        ("g/b", "-(g*y/b)"),
+        c=Helper("return fabs{f}(b) > 0.0{f} ? a / b : NAN;"), python=Helper("return a / b if b else math.nan"),
+        sympy=lambda _, a, b: a / b, cost=6,
+    ),
     Operator(
         "plog", 1,
         lambda a: np.where(np.abs(a) <= GUARD, 0, np.log(np.abs(a))),

@@ -1,6 +1,6 @@
 """The search as a scikit-learn estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from numpy.typing import NDArray
@@ -17,7 +17,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     Parameters
     ----------
-    representation : "tree" or "mep"
+    representation : "tree", "mep", "gep", "stroganoff", "pipe", or a class of your own (see `gpc.extend`)
+    classic : run that representation's published algorithm, with no additions
+    parameters : the representation's own, such as {"head": 7, "genes": 3}
     operators : names such as ["add", "mul", "sqrt"]
         By default + - * /, square, sqrt, exp, log, sin, cos and tanh. Any formula may also be multiplied by
         a constant and have one added.
@@ -38,6 +40,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     front_ : the best `Model` of each size, smallest first
     evaluations_ : how many formulas were tried
     history_ : a record for each generation, with its best and mean fitness and size, and its diversity
+    genome_ : after a classic run, the best individual in the notation of its literature
+    tables_ : after PIPE, its probability tables by their path from the root
 
     Examples
     --------
@@ -50,7 +54,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def __init__(
         self,
         *,
-        representation: str = Settings.representation,
+        representation: str | Callable[..., Any] = Settings.representation,
+        classic: bool = Settings.classic,
+        parameters: Mapping[str, Any] | str | None = Settings.parameters,
         operators: Sequence[str] | None = Settings.operators,
         loss: str = Settings.loss,
         max_size: int = Settings.max_size,
@@ -63,6 +69,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         random_state: int | None = Settings.random_state,
     ) -> None:
         self.representation = representation
+        self.classic = classic
+        self.parameters = parameters
         self.operators = operators
         self.loss = loss
         self.max_size = max_size
@@ -79,6 +87,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         data = training_data(X, y, sample_weight)
         result = fit(data, Settings(**self.get_params(deep=False)))
         self.model_, self.evaluations_, self.history_ = result.model, result.evaluations, result.history
+        self.genome_, self.tables_ = result.genome, result.tables
         self.front_ = list(self.model_.front)
         self.n_features_in_ = len(data.inputs)
         return self

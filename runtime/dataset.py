@@ -12,6 +12,7 @@ from gpc.codegen.ir import Floats
 from gpc.runtime.losses import EXTRA_COLUMNS, Loss
 
 BLOCK_ROWS = 128  # a multiple of every kernel's width
+_LEAST_ROWS = 16  # a multiple of every register's width
 _ALIGNMENT = 64
 
 
@@ -50,7 +51,7 @@ class Columns:
     def __init__(self, rows: NDArray[Any], form: FloatFormat, spare_lines: int = 0) -> None:
         self.form = form
         self.row_count, self.input_count = rows.shape
-        self._equal_weights_until = 0
+        self.padded_count, self._equal_weights_until = padded(self.row_count), 0
         self.lines = empty_lines(self.input_count + spare_lines, self.row_count, form)
         with np.errstate(over="ignore"):
             self.lines[: self.input_count, : self.row_count] = rows.T
@@ -58,7 +59,7 @@ class Columns:
 
     @property
     def table(self) -> Table:
-        counts = self.input_count, self.row_count, padded(self.row_count), self._equal_weights_until
+        counts = self.input_count, self.row_count, self.padded_count, self._equal_weights_until
         return Table(self.lines.ctypes.data, self.lines.itemsize, self.lines.strides[0], *counts)
 
     @property
@@ -79,17 +80,19 @@ class Dataset(Columns):
             X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
         super().__init__(X, form, len(EXTRA_COLUMNS))
         self.loss = loss
+        if self.row_count < BLOCK_ROWS:  # a narrower machine does less idle work
+            self.padded_count = max(1 << (self.row_count - 1).bit_length(), _LEAST_ROWS)
         self.extra_columns = np.arange(self.input_count, len(self.lines))
-        self.unit = 1.0 if loss.is_relative else power_of_two_near(float(np.abs(y).max()))
+        self.unit = 1.0 if loss.is_relative or loss.is_summed else power_of_two_near(float(np.abs(y).max()))
         shares = np.ones(len(y)) if weights is None else weights / weights.max()
-        sizes = _magnitudes(y) if loss.is_relative else np.full(len(y), self.unit)
+        sizes = _magnitudes(y, loss) if loss.is_relative else np.full(len(y), self.unit)
         weight = shares * (sizes.min() / sizes) ** 2
         weight /= weight.sum()
         self.mean, self.deviation = mean_and_deviation(y, weight)
         spread = self.deviation or abs(self.mean) or 1.0
         if weights is None and not loss.is_relative:
             self._equal_weights_until = max(self.row_count // BLOCK_ROWS - 1, 0) * BLOCK_ROWS
-        if loss.reduction.combine == "add":
+        if loss.reduction.combine == "add" and not loss.is_summed:
             shares = (shares / shares.sum()) ** (1 / loss.power)
         self._fill(
             target=y,
@@ -128,7 +131,9 @@ def mean_and_deviation(values: Floats, weight: Floats) -> tuple[float, float]:
     return float(values[0]) + mean * unit, math.sqrt((weight * (shifted - mean) ** 2).sum()) * unit
 
 
-def _magnitudes(y: Floats) -> Floats:
+def _magnitudes(y: Floats, loss: Loss) -> Floats:
+    if loss.is_summed and y.any():  # GEP's sunspots have a zero, which counts as the least other target
+        return np.maximum(np.abs(y), np.abs(y[y != 0]).min())
     if not y.all():
         raise InputError(f"the relative loss divides by the target, which is 0 in {np.sum(y == 0)} row(s)")
     return np.abs(y)

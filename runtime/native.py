@@ -9,7 +9,7 @@ from llvmlite import binding
 
 from gpc.codegen.emit.llvm_function import FUNCTION_NAME, VectorUnit
 
-_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
+SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
 _VECTOR_BYTES = {"avx512f": 64, "avx2": 32}
 _BASELINE_VECTOR_BYTES = 16  # SSE2 and NEON
 
@@ -57,7 +57,7 @@ class NativeFunction:
         self._engine.add_object_file(binding.ObjectFileRef.from_data(object_code(text, cpu)))
         self._engine.finalize_object()
         self.address: int = self._engine.get_function_address(FUNCTION_NAME)
-        self.call = _SIGNATURE(self.address)
+        self.call = SIGNATURE(self.address)
 
 
 def _machine(cpu: Cpu) -> Any:

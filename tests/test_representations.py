@@ -53,7 +53,13 @@ def generations(representation, count=15):
         genomes = representation.vary(parents, new_streams(rng, COUNT))
 
 
-@pytest.mark.parametrize(("kind", "decode"), [(Trees, tree_values), (Chromosomes, chromosome_values)])
+@pytest.mark.parametrize(
+    ("kind", "decode"),
+    [
+        (Trees, tree_values),
+        (lambda primitives: Chromosomes(primitives, max(primitives.max_size, 8)), chromosome_values),
+    ],
+)
 @pytest.mark.parametrize("operators", [list(BY_NAME), ["sin"], ["add", "mul"], ["div"]])
 @pytest.mark.parametrize("max_size", [1, 9, 40])
 def test_variation_keeps_genomes_valid_and_lowering_keeps_their_meaning(kind, decode, operators, max_size):

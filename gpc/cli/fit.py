@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import fields
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from gpc.cli.arguments import AsJson, Backend, DataFile, Target, check_output
-from gpc.cli.output import note, write, write_json
+from gpc.cli.output import note, write, write_json, write_lines
 from gpc.cli.summary import describe, loss_label, write_front, write_model
 from gpc.files import fresh_path
-from gpc.search.settings import REPRESENTATIONS, Settings
+from gpc.search.settings import DEFAULT_REPRESENTATION, REPRESENTATIONS, Settings
 
 if TYPE_CHECKING:
     from gpc.model import Model
@@ -34,7 +34,14 @@ def fit(
     ] = None,
     representation: Annotated[
         str, _option("|".join(REPRESENTATIONS), "How formulas are encoded and varied.")
-    ] = Settings.representation,
+    ] = DEFAULT_REPRESENTATION,
+    classic: Annotated[
+        bool,
+        typer.Option("--classic", help="Run the representation's published algorithm, with no additions."),
+    ] = Settings.classic,
+    parameters: Annotated[
+        str | None, _option("LIST", "The representation's own parameters, such as head=7,genes=3.")
+    ] = None,
     operators: Annotated[
         str | None, _option("LIST", "Operators separated by commas, such as add,mul,div,sqrt.")
     ] = None,
@@ -94,14 +101,28 @@ def _save(model: Model, output: Path | None) -> Path:
     return path
 
 
+def _course(result: Result) -> dict[str, Any]:
+    tables = [{"path": path, **asdict(table)} for path, table in (result.tables or {}).items()]
+    return {
+        "genome": result.genome and str(result.genome),
+        "tables": tables or None,
+        "history": {name: result.history[name].tolist() for name in result.history.dtype.names or ()},
+    }
+
+
 def _report(result: Result, settings: Settings, path: Path, as_json: bool) -> None:
     model, loss = result.model, result.model.scores["loss"]
     reached = None if settings.tolerance is None else loss <= settings.tolerance
     if as_json:
         effort = {"evaluations": result.evaluations, "seconds": result.seconds}
-        write_json({"file": str(path), **effort, "tolerance_reached": reached, **describe(model)})
+        write_json(
+            {"file": str(path), **effort, "tolerance_reached": reached, **describe(model), **_course(result)}
+        )
     else:
-        write_front(model)
+        if result.genome:
+            write_lines(str(result.genome))
+        else:
+            write_front(model)
         write()
         write_model(model)
     note(f"Tried {result.evaluations:,} formulas in {result.seconds:.1f} s. Saved the model as {path}")

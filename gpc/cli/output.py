@@ -24,6 +24,11 @@ def write_line(text: str) -> None:
     write(printable(text))
 
 
+def write_lines(text: str) -> None:
+    for line in text.split("\n"):
+        write_line(line)
+
+
 def write_json(document: object) -> None:
     """As in the model file, NaN and the infinities become strings, since JSON has no such numbers."""
     write(json.dumps(json.loads(json.dumps(document), parse_constant=str), indent=2))

@@ -26,7 +26,10 @@ _COMPILING = "Compiling the search for this machine: once only, in under a minut
 
 def search(data: TrainingData, settings: Settings) -> Result:
     display = _bar if sys.stderr.isatty() else _log
-    with display(loss_label(settings.loss)) as watcher, on_compile(_note_once(_COMPILING)):
+    with (
+        display("fitness" if settings.classic else loss_label(settings.loss)) as watcher,
+        on_compile(_note_once(_COMPILING)),
+    ):
         return fit(data, settings, watcher)
 
 

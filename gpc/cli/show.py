@@ -8,7 +8,7 @@ import typer
 
 import gpc
 from gpc.cli.arguments import AsJson, ModelFile
-from gpc.cli.output import write, write_json, write_line
+from gpc.cli.output import write, write_json, write_line, write_lines
 from gpc.cli.summary import describe, front_of, is_chosen, write_front, write_model
 from gpc.codegen.errors import InputError
 
@@ -31,7 +31,7 @@ def show(
     elif ir and front:
         _write_front_ir(model)
     elif ir:
-        _write_ir(model)
+        write_lines(model.to_ir())
     elif front:
         write_front(model, gpc.Model.to_latex if latex else str)
     elif latex:
@@ -53,10 +53,5 @@ def _document(model: gpc.Model, latex: bool, ir: bool) -> dict[str, Any]:
 def _write_front_ir(model: gpc.Model) -> None:
     for member in front_of(model):
         write(f"size {member.size}{' (chosen)' * is_chosen(member, model)}:")
-        _write_ir(member)
+        write_lines(member.to_ir())
         write()
-
-
-def _write_ir(model: gpc.Model) -> None:
-    for line in model.to_ir().split("\n"):
-        write_line(line)

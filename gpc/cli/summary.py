@@ -10,11 +10,18 @@ from gpc.cli.output import write_line, write_table
 if TYPE_CHECKING:
     from gpc.model import Model
 
-_SCORE_LABELS = {"rmse": "RMSE", "mae": "MAE", "max_error": "max error", "r2": "R2"}
+_SCORE_LABELS = {"rmse": "RMSE", "mae": "MAE", "max_error": "max error", "r2": "R2", "fitness": "fitness"}
+
+
+def _formula(model: Model) -> str:
+    """A classic run can deliver a formula that shares so many values that it cannot be written out."""
+    from gpc.codegen.emit.formula import LARGEST_PRINTED_SIZE
+
+    return str(model) if model.size <= LARGEST_PRINTED_SIZE else "(too long to print; see gpc show --ir)"
 
 
 def write_model(model: Model) -> None:
-    write_line(str(model) if model.target is None else f"{model.target} = {model}")
+    write_line(_formula(model) if model.target is None else f"{model.target} = {_formula(model)}")
     scores = [f"{label} {_score(model, name)}" for name, label in _labels(model).items()]
     rows = f" on {model.scores['rows']:,.0f} rows" if "rows" in model.scores else ""
     write_line(", ".join([f"size {model.size}", *scores]) + rows)
@@ -65,7 +72,7 @@ def loss_label(loss: object) -> str:
 
 def _describe_formula(model: Model) -> dict[str, Any]:
     return {
-        "formula": str(model),
+        "formula": _formula(model),
         "size": model.size,
         "used_inputs": model.used_inputs,
         "scores": dict(model.scores),

@@ -17,10 +17,9 @@ from gpc.representations.primitives import (
     random_of_arity,
     random_operator,
 )
-from gpc.representations.protocol import Genomes, Parents
+from gpc.representations.protocol import Genomes, Parents, Representation
 from gpc.representations.randomness import Stream, Streams, below, chance, uniform
 
-_GENE_COUNTS = (8, 128)  # the least and the most; between them there is a gene for each node allowed
 _GENES_AS_DEAR_AS_A_TREE = 25
 _OPERATOR_SHARE = 0.6
 _CROSSOVER_RATE = 0.3
@@ -36,10 +35,15 @@ class _Child(NamedTuple):
     stream: Stream
 
 
-class Chromosomes:
-    def __init__(self, primitives: Primitives) -> None:
-        self.primitives = primitives
-        self.gene_count = int(np.clip(primitives.max_size, *_GENE_COUNTS))
+def lower_genes(chromosomes: Genomes) -> Programs:
+    count, gene_count = chromosomes.shape
+    starts = np.arange(count + 1) * gene_count
+    return Programs(chromosomes.ravel(), starts, np.tile(np.arange(gene_count), count), starts)
+
+
+class Chromosomes(Representation):
+    def __init__(self, primitives: Primitives, gene_count: int) -> None:
+        self.primitives, self.gene_count = primitives, gene_count
         self.relative_cost = self.gene_count / _GENES_AS_DEAR_AS_A_TREE
 
     def create(self, streams: Streams) -> Genomes:
@@ -53,8 +57,7 @@ class Chromosomes:
         return children
 
     def lower(self, genomes: Genomes) -> Programs:
-        starts = np.arange(len(genomes) + 1) * self.gene_count
-        return Programs(genomes.ravel(), starts, np.tile(np.arange(self.gene_count), len(genomes)), starts)
+        return lower_genes(genomes)
 
     def store_constants(self, genomes: Genomes, constants: Floats) -> None:
         np.copyto(genomes["constant"], constants, where=~np.isnan(constants))
@@ -75,12 +78,15 @@ def _vary_each(
     for index in range(len(children)):
         child = _Child(children[index], numbers, primitives, streams[index])
         mother, father = parents.mothers[index], parents.fathers[index]
-        room, here = len(child.genes) - _mark(parents.genomes[mother], parents.expressed[mother], numbers), 0
+        room, here = (
+            len(child.genes) - mark_needed(parents.genomes[mother], parents.expressed[mother], numbers),
+            0,
+        )
         if chance(child.stream, _CROSSOVER_RATE):
             part = below(child.stream, parents.expressed[father] + 1)
-            if _mark(parents.genomes[father], part, numbers) + _MOST_INSERTED <= room:
+            if mark_needed(parents.genomes[father], part, numbers) + _MOST_INSERTED <= room:
                 here = _inherit(parents.genomes[father], child, here, _NONE)
-        count = _mark(parents.genomes[mother], parents.expressed[mother], numbers)
+        count = mark_needed(parents.genomes[mother], parents.expressed[mother], numbers)
         is_edited = room >= _MOST_INSERTED and chance(child.stream, _EDIT_RATE)
         here = _inherit(
             parents.genomes[mother], child, here, below(child.stream, count) if is_edited else _NONE
@@ -92,7 +98,7 @@ def _vary_each(
 
 
 @subroutine
-def _mark(genes: Code, output: int, numbers: Indexes) -> int:
+def mark_needed(genes: Code, output: int, numbers: Indexes) -> int:
     """Marks the genes that the output needs, and counts them."""
     for position in range(len(numbers)):
         numbers[position] = DEAD
@@ -132,7 +138,7 @@ def _edit_last(child: _Child, here: int) -> int:
         )
     op = random_operator(primitives, stream)
     left, right = (last, here) if ARITY[op] == 1 or chance(stream, 0.5) else (here, last)
-    _connect(genes, here + 1, op, left, right)
+    connect(genes, here + 1, op, left, right)
     return here + 2
 
 
@@ -146,23 +152,23 @@ def _mutate(genes: Code, position: int, primitives: Primitives, stream: Stream) 
     elif chance(stream, 0.3):
         gene.op = random_of_arity(primitives, ARITY[gene.op], stream)
     elif chance(stream, 0.5):
-        _connect(genes, position, gene.op, _earlier(position, stream), gene.right)
+        connect(genes, position, gene.op, _earlier(position, stream), gene.right)
     else:
-        _connect(genes, position, gene.op, gene.left, _earlier(position, stream))
+        connect(genes, position, gene.op, gene.left, _earlier(position, stream))
 
 
 @subroutine
 def _draw_gene(genes: Code, position: int, primitives: Primitives, stream: Stream) -> None:
     if position > 0 and chance(stream, _OPERATOR_SHARE):
         op = random_operator(primitives, stream)
-        _connect(genes, position, op, _earlier(position, stream), _earlier(position, stream))
+        connect(genes, position, op, _earlier(position, stream), _earlier(position, stream))
     else:
         draw_leaf(genes[position], primitives, stream)
         genes[position].left = genes[position].right = position
 
 
 @helper
-def _connect(genes: Code, position: int, op: int, left: int, right: int) -> None:
+def connect(genes: Code, position: int, op: int, left: int, right: int) -> None:
     write_operation(genes, position, op, left, right if ARITY[op] == 2 else left)
 
 

@@ -1,7 +1,9 @@
-"""All that the search knows about a representation."""
+"""All that the shared search knows about a representation."""
 
-from typing import Any, NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from typing import Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from gpc.codegen.ir import Floats, Indexes, Programs
@@ -19,20 +21,39 @@ class Parents(NamedTuple):
     fathers: Indexes
 
 
-class Representation(Protocol):
+class Scored(NamedTuple):
+    genomes: Genomes
+    losses: Floats
+
+
+class Representation(ABC):
     """Each method handles many individuals, draws only from their own streams, and may run on any thread."""
 
-    @property
-    def relative_cost(self) -> float:
-        """Of evaluating an individual, where a tree costs one."""
+    relative_cost = 1.0  # of evaluating an individual, where a tree costs one
 
-    def create(self, streams: Streams) -> Genomes: ...
+    @abstractmethod
+    def create(self, streams: Streams) -> Genomes:
+        """A random individual for each stream."""
 
+    @abstractmethod
     def vary(self, parents: Parents, streams: Streams) -> Genomes:
         """A child for each stream."""
 
+    @abstractmethod
     def lower(self, genomes: Genomes) -> Programs:
         """A program for each genome, whose outputs are the formulas that it offers."""
 
+    @abstractmethod
     def store_constants(self, genomes: Genomes, constants: Floats) -> None:
         """Take over `constants[individual, value]`, by the values of `lower`, wherever it is not NaN."""
+
+
+class Learner(Representation):
+    """A representation that changes as the search goes on."""
+
+    @abstractmethod
+    def after(self, children: Scored, population: Scored, generator: np.random.Generator) -> "Learner":
+        """A new one for later generations; other threads may still use this one.
+
+        `children` holds the promising ones of the last generation, and may be empty.
+        """

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpc.codegen.ir import Floats
-from gpc.codegen.kernels import helper
+from gpc.codegen.kernels import helper, kernel
 from gpc.codegen.passes.hashing import mix
 from gpc.codegen.passes.writing import Record
 
@@ -16,10 +16,25 @@ Stream = Record
 
 _GOLDEN_GAMMA = np.uint64(0x9E3779B97F4A7C15)  # SplitMix64's increment
 _SPARE_BITS = np.uint64(11)
+_NEVER = 1 << 40
 
 
 def new_streams(generator: np.random.Generator, count: int) -> Streams:
     return generator.bit_generator.random_raw(count).view(STREAM)
+
+
+def uniforms(streams: Streams, *shape: int) -> Floats:
+    """For NumPy code: numbers in [0, 1), with a first axis for the streams."""
+    numbers = np.empty((len(streams), math.prod(shape)))
+    _fill(streams, numbers)
+    return numbers.reshape(len(streams), *shape)
+
+
+@kernel
+def _fill(streams: Streams, numbers: Floats) -> None:
+    for index in range(len(streams)):
+        for place in range(numbers.shape[1]):
+            numbers[index, place] = uniform(streams[index])
 
 
 @helper
@@ -36,6 +51,19 @@ def below(stream: Stream, limit: int) -> int:
 @helper
 def chance(stream: Stream, probability: float) -> bool:
     return uniform(stream) < probability
+
+
+@helper
+def between(stream: Stream, low: float, high: float) -> float:
+    return low + (high - low) * uniform(stream)
+
+
+@helper
+def failures(stream: Stream, probability: float) -> int:
+    """How many trials pass before one succeeds. One draw then replaces a draw for each trial."""
+    if probability == 0:
+        return _NEVER
+    return int(min(math.log(1 - uniform(stream)) / math.log1p(-probability), _NEVER))
 
 
 @helper

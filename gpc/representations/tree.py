@@ -4,21 +4,29 @@ import math
 
 import numpy as np
 
-from gpc.codegen.ir import Floats, Indexes, Programs, allocate, trimmed
-from gpc.codegen.kernels import choose, item, kernel
+from gpc.codegen.ir import Code, Floats, Indexes, Programs, allocate, trimmed
+from gpc.codegen.kernels import choose, helper, item, kernel
 from gpc.codegen.operators import ARITY
-from gpc.codegen.passes.writing import close, room_for, write, write_output
+from gpc.codegen.passes.writing import Record, close, room_for, write, write_output
 from gpc.representations.primitives import Primitives
-from gpc.representations.protocol import Genomes, Parents
+from gpc.representations.protocol import Genomes, Parents, Representation
 from gpc.representations.randomness import Streams
 from gpc.representations.tree_edits import NODE, draft_length, grow_each, subtree_end, vary_each
 
-_STACK_FLOOR = 2  # so that a leaf can look at two operands, like any other node
+STACK_FLOOR = 2  # so that a leaf can look at two operands, like any other node
 
 
-class Trees:
-    relative_cost = 1.0
+def new_stack(max_length: int) -> Indexes:
+    return np.zeros(STACK_FLOOR + max_length, np.int64)
 
+
+def lower_trees(trees: Genomes) -> Programs:
+    programs = allocate(len(trees), trees.size, len(trees))
+    _lower_each(trees, new_stack(trees.shape[1]), programs)
+    return trimmed(programs)
+
+
+class Trees(Representation):
     def __init__(self, primitives: Primitives) -> None:
         self.primitives = primitives
 
@@ -33,9 +41,7 @@ class Trees:
         return children
 
     def lower(self, genomes: Genomes) -> Programs:
-        programs = allocate(len(genomes), genomes.size, len(genomes))
-        _lower_each(genomes, np.zeros(_STACK_FLOOR + genomes.shape[1], np.int64), programs)
-        return trimmed(programs)
+        return lower_trees(genomes)
 
     def store_constants(self, genomes: Genomes, constants: Floats) -> None:
         _store_constants(genomes, constants)
@@ -46,20 +52,30 @@ class Trees:
 
 @kernel
 def _lower_each(trees: Genomes, stack: Indexes, programs: Programs) -> None:
-    """Read backwards, a prefix string has its operands first."""
     for index in range(len(trees)):
-        tree, code = trees[index], room_for(programs, index)
-        length, depth = subtree_end(tree, 0), _STACK_FLOOR
-        for value in range(length):
-            node = item(tree, length - 1 - value)
-            arity = item(ARITY, node.op)
-            left = choose(arity > 0, value - 1, value)
-            right = choose(arity > 1, item(stack, depth - 2), left)
-            write(code, value, node.op, left, right, node.column, node.constant)
-            depth += 1 - arity
-            stack[np.uintp(depth - 1)] = value
+        length = lower_tree(trees[index], stack, room_for(programs, index))
         write_output(programs, index, 0, length - 1)
         close(programs, index, length, 1)
+
+
+@helper
+def lower_tree(tree: Genomes, stack: Indexes, code: Code) -> int:
+    """Read backwards, a prefix string has its operands first."""
+    length, depth = subtree_end(tree, 0), STACK_FLOOR
+    for value in range(length):
+        depth = lower_node(item(tree, length - 1 - value), code, value, stack, depth)
+    return length
+
+
+@helper
+def lower_node(node: Record, code: Code, value: int, stack: Indexes, depth: int) -> int:
+    """Returns the new depth of the stack of values that wait for their operator."""
+    arity = int(item(ARITY, node.op))
+    left = choose(arity > 0, value - 1, value)
+    right = choose(arity > 1, item(stack, depth - 2), left)
+    write(code, value, node.op, left, right, node.column, node.constant)
+    stack[np.uintp(depth - arity)] = value
+    return depth + 1 - arity
 
 
 @kernel

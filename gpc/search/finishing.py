@@ -14,7 +14,7 @@ from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.fitting import fit_constants
 from gpc.search.budget import Clock
-from gpc.search.front import Taste, undominated
+from gpc.search.front import Criteria, undominated
 from gpc.search.shortening import shorten_constants
 
 _POLISH_ITERATIONS, _LEAST_GAIN = 40, 1e-7
@@ -32,13 +32,13 @@ class Finisher:
     fits_constants: bool
     slack: float  # see `shorten_constants`
 
-    def finish(self, drafts: Programs, taste: Taste) -> Iterator[Programs]:
+    def finish(self, drafts: Programs, criteria: Criteria) -> Iterator[Programs]:
         """Those of the drafts that are worth their size: the smallest, then by promise while time lasts."""
         drafts = self._refitted(drafts, self.sample, _POLISH_ITERATIONS)
         losses = self.sample.in_target_units(self.backend.losses(drafts, self.sample))
-        smallest, *others = _worthy(formula_sizes(drafts), losses, taste.max_size).tolist()
+        smallest, *others = _worthy(formula_sizes(drafts), losses, criteria.max_size).tolist()
         each = {index: section(drafts, index, index + 1) for index in (smallest, *others)}
-        others.sort(key=lambda index: taste.rank(each[index], losses.item(index), losses.item(smallest)))
+        others.sort(key=lambda index: criteria.rank(each[index], losses.item(index), losses.item(smallest)))
         yield self._finished(each[smallest])
         for index in others:
             yield self._finished(each[index])
@@ -46,17 +46,17 @@ class Finisher:
                 return
 
     def _finished(self, draft: Programs) -> Programs:
-        formula = self._refitted(self._simplified(draft), self.sample, _POLISH_ITERATIONS)
+        formula = self._refitted(self.simplified(draft), self.sample, _POLISH_ITERATIONS)
         if self.everything is not self.sample:
             formula = self._refitted(formula, self.everything, _ALL_ROWS_ITERATIONS)
         while True:  # a constant that became 0 or 1 can take others with it
             formula = shorten_constants(formula, self.sample, self.backend, self.slack)
-            simpler = self._simplified(formula)
+            simpler = self.simplified(formula)
             if printed_size(simpler) == printed_size(formula):
                 return min(simpler, formula, key=_digit_count)
             formula = simpler
 
-    def _simplified(self, formula: Programs) -> Programs:
+    def simplified(self, formula: Programs) -> Programs:
         rows = self.sample.rows[:: max(1, self.sample.row_count // _PROBE_ROWS), : self.sample.input_count]
         return simplify(formula, interpreter.evaluate, rows)
 

@@ -4,25 +4,28 @@ import math
 import secrets
 import time
 from collections.abc import Callable
-from dataclasses import asdict, replace
-from numbers import Real
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
+from gpc.classic.pipe import Pipe
+from gpc.classic.run import run_classic
 from gpc.codegen.builder import Builder
 from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Indexes, Programs, allocate, concatenate
 from gpc.codegen.kernels import compile_timer
 from gpc.data.arrays import TrainingData
+from gpc.genomes import Genome
 from gpc.model import Model
+from gpc.representations.pipe import SampledTrees, Table, learned_tables
 from gpc.runtime.choice import for_population, open_backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import LOSSES
 from gpc.search.budget import Clock
 from gpc.search.finishing import Finisher
-from gpc.search.front import Taste
+from gpc.search.front import Criteria
 from gpc.search.history import GENERATION, History
 from gpc.search.progress import Progress
 from gpc.search.run import Search
@@ -39,8 +42,10 @@ _SLACKS = (0.01, 0.03)  # the least and the most that shortening may change, as 
 class Result(NamedTuple):
     model: Model
     evaluations: int
-    seconds: float
     history: History
+    genome: Genome | None  # of a classic run's best individual
+    tables: dict[tuple[int, ...], Table] | None  # PIPE's
+    seconds: float = 0.0
 
 
 def fit(
@@ -57,8 +62,11 @@ def fit(
     start = time.monotonic()
     with compile_timer() as compile_seconds:
         run = _Fit(data, settings, Clock(compile_seconds, settings.time_limit))
-        drafts, evaluations, history = run.search(on_progress)
-        return Result(run.deliver(drafts), evaluations, time.monotonic() - start, history)
+        try:
+            result = run.classic(on_progress) if settings.classic else run.search(on_progress)
+        except MemoryError as error:
+            raise InputError(f"these settings need more memory than there is ({error})") from None
+    return result._replace(seconds=time.monotonic() - start)
 
 
 class _Fit:
@@ -67,35 +75,54 @@ class _Fit:
         self.loss, self.backend = LOSSES[settings.loss], open_backend(for_population(settings.backend))
         self.generator = np.random.default_rng(settings.random_state)
         self.everything = self._dataset(data)
+        self.scorer = Scorer(self.everything, data.weights, self.backend)
+        self.ranges = tuple(zip(data.X.min(axis=0).tolist(), data.X.max(axis=0).tolist(), strict=True))
         self.sample = data
         if len(data.y) > _MOST_SEARCH_ROWS:
             self.sample = _rows_of(data, self.generator.choice(len(data.y), _MOST_SEARCH_ROWS, replace=False))
 
-    def search(self, on_progress: Callable[[Progress], None] | None) -> tuple[Programs, int, History]:
+    def search(self, on_progress: Callable[[Progress], None] | None) -> Result:
         units = Units.of(self.data, self.loss)
         if len(units.columns) == 0 or self.everything.deviation == 0:
-            return allocate(0, 0, 0), 0, np.empty(0, GENERATION)
+            return Result(self._deliver(allocate(0, 0, 0)), 0, np.empty(0, GENERATION), None, None)
         search = Search(self.sample, units, self.settings, self.backend)
         budget = search.budget(len(self.data.y), self.clock)
         archive, history = search.run(budget, self.generator, on_progress)
-        return search.drafts(archive), budget.spent, history
+        learner, searched = search.representation, [self.data.inputs[column] for column in units.columns]
+        tables = learned_tables(learner.tables, searched) if isinstance(learner, SampledTrees) else None
+        return Result(self._deliver(search.drafts(archive)), budget.spent, history, None, tables)
 
-    def deliver(self, drafts: Programs) -> Model:
-        sample = self.everything if self.sample is self.data else self._dataset(self.sample)
-        finisher = Finisher(
-            sample, self.everything, self.backend, self.clock, self.settings.fit_iterations > 0, self._slack()
+    def classic(self, on_progress: Callable[[Progress], None] | None) -> Result:
+        """The best individual, simplified but with the function that evolution gave it."""
+        algorithm = run_classic(self.data, self.settings, self.clock, on_progress)
+        genome = algorithm.best()
+        model = self._model(self._finisher().simplified(genome.lower()), fitness=algorithm.best_fitness)
+        tables = learned_tables(algorithm.tables, self.data.inputs) if isinstance(algorithm, Pipe) else None
+        return Result(
+            replace(model, front=(model,)), algorithm.evaluations, algorithm.history, genome, tables
         )
+
+    def _deliver(self, drafts: Programs) -> Model:
         builder = Builder()
         mean = builder.finish(builder.constant(self.everything.mean))
-        scorer = Scorer(self.everything, self.data.weights, self.backend)
-        taste = Taste(self.settings.max_size, self.settings.tolerance, scorer.resolution, len(self.data.y))
-        formulas = finisher.finish(concatenate([mean, drafts]), taste)
-        ranges = tuple(zip(self.data.X.min(axis=0).tolist(), self.data.X.max(axis=0).tolist(), strict=True))
-        about = self.data.inputs, self.data.target, ranges
-        recorded = _recorded(self.settings)
-        models = [Model(formula, *about, scorer.scores(formula), recorded) for formula in formulas]
-        front = taste.front(models)
-        return replace(taste.choose(front), front=tuple(front))
+        criteria = Criteria(
+            self.settings.max_size, self.settings.tolerance, self.scorer.resolution, len(self.data.y)
+        )
+        formulas = self._finisher().finish(concatenate([mean, drafts]), criteria)
+        front = criteria.front([self._model(formula) for formula in formulas])
+        return replace(criteria.choose(front), front=tuple(front))
+
+    def _finisher(self) -> Finisher:
+        sample = self.everything if self.sample is self.data else self._dataset(self.sample)
+        return Finisher(
+            sample, self.everything, self.backend, self.clock, self.settings.fit_iterations > 0, self._slack()
+        )
+
+    def _model(self, formula: Programs, **more_scores: float) -> Model:
+        scores = self.scorer.scores(formula) | more_scores
+        return Model(
+            formula, self.data.inputs, self.data.target, self.ranges, scores, self.settings.recorded()
+        )
 
     def _slack(self) -> float:
         """About the uncertainty that noise leaves in the fit, unless there is a tolerance to keep."""
@@ -109,13 +136,3 @@ class _Fit:
 def _rows_of(data: TrainingData, rows: Indexes) -> TrainingData:
     weights = None if data.weights is None else data.weights[rows]
     return replace(data, X=data.X[rows], y=data.y[rows], weights=weights)
-
-
-def _recorded(settings: Settings) -> dict[str, Any]:
-    """All that it takes to repeat the search, as plain values. The number of threads is no part of that."""
-    options = asdict(replace(settings, operators=settings.operator_names()))
-    del options["n_jobs"]
-    return {
-        name: np.asarray(value).item() if isinstance(value, Real) else value
-        for name, value in options.items()
-    }

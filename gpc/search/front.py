@@ -25,7 +25,7 @@ def undominated(sizes: Indexes, losses: Floats) -> Indexes:
 
 
 @dataclass(frozen=True)
-class Taste:
+class Criteria:
     """What makes one formula preferable to another. Losses are in the target's units."""
 
     max_size: int

@@ -6,11 +6,13 @@ from typing import NamedTuple
 from gpc.codegen.emit.formula import format_formula
 from gpc.codegen.ir import Programs, with_own_code
 
+REPORT_SECONDS = 0.1
+
 
 class Progress(NamedTuple):
     fraction: float  # of the budget that is spent
     evaluations: int
-    loss: float  # of the best formula so far, in the target's units
+    loss: float  # of the best formula so far, in the target's units; its fitness in a classic run
     formula: str
 
 

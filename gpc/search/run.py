@@ -10,11 +10,9 @@ import numpy as np
 from gpc.codegen.floats import FLOAT32, FLOAT64
 from gpc.codegen.ir import Floats, Programs, allocate
 from gpc.data.arrays import TrainingData
-from gpc.representations.mep import Chromosomes
+from gpc.representations.catalogue import open_representation
 from gpc.representations.primitives import Primitives
-from gpc.representations.protocol import Representation
 from gpc.representations.randomness import new_streams
-from gpc.representations.tree import Trees
 from gpc.runtime.backend import Backend
 from gpc.runtime.choice import for_population
 from gpc.runtime.dataset import Dataset
@@ -23,17 +21,15 @@ from gpc.runtime.workers import thread_count
 from gpc.search.archive import Archive, Candidates, Entries
 from gpc.search.breeding import Breeder
 from gpc.search.budget import Budget, Clock, estimated_seconds
-from gpc.search.history import GENERATION, History
+from gpc.search.history import GENERATION, History, summary
 from gpc.search.loop import evolve
-from gpc.search.progress import Progress, rough_formula
+from gpc.search.progress import REPORT_SECONDS, Progress, rough_formula
 from gpc.search.scaling import bare_formulas, scaled, scaled_in_every_way
 from gpc.search.settings import Settings
 from gpc.search.units import Units
 
-_REPRESENTATIONS: dict[str, Callable[[Primitives], Representation]] = {"tree": Trees, "mep": Chromosomes}
 _EXACT_EPSILONS = 8  # a loss within this many roundings of the target leaves nothing to find
 _TOLERANCE_MARGIN = 0.97  # room for shortening the constants
-_REPORT_SECONDS = 0.1
 
 
 class Search:
@@ -51,7 +47,9 @@ class Search:
         primitives = Primitives.of(
             settings.operator_names(), len(units.columns), int(settings.max_size), settings.fit_iterations > 0
         )
-        self.representation = _REPRESENTATIONS[settings.representation](primitives)
+        self.representation = open_representation(
+            settings.representation, primitives, settings.operator_names(), settings.resolved_parameters()
+        )
         self.breeder = Breeder(self.representation, self.data, backend, settings.fit_iterations, self.goal)
 
     def budget(self, row_count: int, clock: Clock) -> Budget:
@@ -66,35 +64,35 @@ class Search:
     def run(
         self, budget: Budget, generator: np.random.Generator, on_progress: Callable[[Progress], None] | None
     ) -> tuple[Archive, History]:
-        history = []
+        history = [np.empty(0, GENERATION)]
         archive = Archive(self.settings.max_size, self.representation.create(new_streams(generator, 1)))
         threads, reported = thread_count(self.settings.n_jobs), -math.inf
         with closing(
             evolve(self.breeder, archive, budget.generation_sizes(), generator, threads)
         ) as generations:
-            for archive, count in generations:
+            for generation, (archive, representation, count) in enumerate(generations):
+                self.representation = representation
                 budget.spent += count
                 if len(successes := archive.entries["size"][archive.entries["loss"] <= self.goal]):
                     budget.note_success(int(successes.min()))
                 if not archive.is_empty:
-                    history.append(self._summary(archive, budget.spent))
-                if on_progress and not archive.is_empty and time.monotonic() > reported + _REPORT_SECONDS:
+                    history.append(self._summary(archive, generation, budget.spent))
+                if on_progress and not archive.is_empty and time.monotonic() > reported + REPORT_SECONDS:
                     on_progress(self._progress(archive, budget))
                     reported = time.monotonic()
                 if budget.fraction == 1:
                     break
-        return archive, np.array(history, GENERATION)
+        return archive, np.concatenate(history)
 
     def drafts(self, archive: Archive) -> Programs:
         if archive.is_empty:
             return allocate(0, 0, 0)
         return scaled_in_every_way(*self._in_user_units(archive.best_of_each_size()))
 
-    def _summary(self, archive: Archive, evaluations: int) -> tuple[float, ...]:
+    def _summary(self, archive: Archive, generation: int, evaluations: int) -> History:
         members = archive.members
-        losses, sizes = self.data.in_target_units(members["loss"]) * self.loss_scale, members["size"]
-        best, distinct = np.argmin(losses), len(np.unique(members["shape"]))
-        return evaluations, losses[best], losses.mean(), sizes[best], sizes.mean(), distinct / len(members)
+        losses = self.data.in_target_units(members["loss"]) * self.loss_scale
+        return summary(generation, evaluations, losses, members["size"].copy())
 
     def _progress(self, archive: Archive, budget: Budget) -> Progress:
         best = [np.argmin(archive.entries["loss"])]

@@ -1,21 +1,30 @@
 """What a user can set about a search. The estimator and `gpc fit` both take their options from here."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
+from typing import Any
 
 from gpc.codegen.errors import InputError, check_choice
+from gpc.representations.parameters import PARAMETERS, Common
 from gpc.runtime.choice import BACKENDS
 
-REPRESENTATIONS = ("tree", "mep")
+REPRESENTATIONS = tuple(PARAMETERS)
+DEFAULT_REPRESENTATION = "tree"
 LARGEST_MAX_SIZE = 500
+
+_ADDITIONS = ("loss", "max_size", "tolerance", "fit_iterations")  # which no published algorithm has
 
 
 @dataclass(frozen=True)
 class Settings:
-    representation: str = "tree"
-    operators: Sequence[str] | None = None  # None: those that the operator table marks as default
+    representation: str | Callable[..., Any] = (
+        DEFAULT_REPRESENTATION  # or a user's, which is made from the `Primitives`
+    )
+    classic: bool = False
+    parameters: Mapping[str, Any] | str | None = None  # of the representation; as text, "head=7,genes=3"
+    operators: Sequence[str] | None = None  # None: the table's defaults, or the published ones
     loss: str = "mse"
     max_size: int = 50  # nodes of the printed formula
     tolerance: float | None = None  # stop once the loss is within this, and deliver the smallest such model
@@ -30,7 +39,8 @@ class Settings:
         from gpc.runtime.losses import LOSSES  # these load NumPy, which `gpc --help` does without
         from gpc.runtime.workers import thread_count
 
-        check_choice("representation", self.representation, REPRESENTATIONS)
+        if not callable(self.representation):
+            check_choice("representation", self.representation, REPRESENTATIONS)
         check_choice("loss", self.loss, LOSSES)
         check_choice("backend", self.backend, BACKENDS)
         self.operator_names()
@@ -44,11 +54,55 @@ class Settings:
         for name, value in (("tolerance", self.tolerance), ("time_limit", self.time_limit)):
             if value is not None and not (isinstance(value, Real) and 0 < value < math.inf):
                 raise InputError(f"{name} must be a positive number, not {value!r}")
+        self._check_combinations()
+        self.resolved_parameters()
+
+    def given_parameters(self) -> dict[str, Any]:
+        if isinstance(self.parameters, str):
+            pairs = [entry.partition("=") for entry in self.parameters.split(",") if entry.strip()]
+            if not all(sign for _, sign, _ in pairs):
+                raise InputError(
+                    f"write parameters as name=value with commas between, not {self.parameters!r}"
+                )
+            return {name.strip(): value.strip() for name, _, value in pairs}
+        if not isinstance(self.parameters, Mapping | None):
+            raise InputError(f"parameters must be a dict of names and values, not {self.parameters!r}")
+        return dict(self.parameters or {})
+
+    def resolved_parameters(self) -> Common:
+        kind = PARAMETERS[self.representation] if isinstance(self.representation, str) else Common
+        return kind.resolve(self.given_parameters(), self.classic, int(self.max_size))
+
+    def recorded(self) -> dict[str, Any]:
+        """All that it takes to repeat the search, as plain values. The number of threads is no part of that."""
+        options = {name: _plain(value) for name, value in vars(self).items() if name != "n_jobs"}
+        parameters, representation = self.resolved_parameters(), self.representation
+        return options | {
+            "representation": representation if isinstance(representation, str) else _name_of(representation),
+            "classic": bool(self.classic),
+            "parameters": {name: getattr(parameters, name) for name in self.given_parameters()} or None,
+            "operators": None if representation == "stroganoff" else self.operator_names(),
+        }
+
+    def _check_combinations(self) -> None:
+        if self.classic not in (True, False):
+            raise InputError(f"classic must be True or False, not {self.classic!r}")
+        if callable(self.representation) and (self.classic or self.parameters):
+            raise InputError("classic and parameters are for the built-in representations")
+        if self.representation == "stroganoff" and self.operators is not None:
+            raise InputError(
+                "stroganoff takes no operators; choose among its functions by the parameter polynomials"
+            )
+        for name in _ADDITIONS if self.classic else ():
+            if getattr(self, name) not in (getattr(Settings, name), 0):
+                raise InputError(f"{name} does not apply to a classic run, which only parameters can change")
 
     def operator_names(self) -> list[str]:
         """In the table's order, so that the order in which they were given does not matter."""
         from gpc.codegen.operators import BY_NAME
 
+        if self.operators is None and self.classic:
+            return list(PARAMETERS[str(self.representation)].operators)
         if self.operators is None:
             return [name for name, operator in BY_NAME.items() if operator.default]
         signs = {op.symbol.sign.strip(): name for name, op in BY_NAME.items() if op.symbol and op.arity == 2}
@@ -59,6 +113,14 @@ class Settings:
         for name in names:
             check_choice("operator", name, BY_NAME)
         return [name for name in BY_NAME if name in names]
+
+
+def _plain(value: object) -> object:
+    return int(value) if isinstance(value, Integral) else float(value) if isinstance(value, Real) else value
+
+
+def _name_of(maker: object) -> str:
+    return getattr(maker, "__name__", type(maker).__name__)
 
 
 def _check_whole(name: str, value: object, least: int, most: float = math.inf) -> None:

@@ -8,7 +8,7 @@ from numba import types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from gpc.codegen.ir import Flags, Floats, Programs, code_of, outputs_of, program_count
+from gpc.codegen.ir import Code, Flags, Floats, Indexes, Programs, code_of, outputs_of, program_count
 from gpc.codegen.kernels import helper, kernel, subroutine
 from gpc.runtime.backend import TILE_ROWS
 from gpc.runtime.dataset import Table
@@ -28,7 +28,7 @@ class Workspace(NamedTuple):
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _call(_typing: Any, _function: Any, _argument: Any) -> Any:
+def call_address(_typing: Any, _function: Any, _argument: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, arguments: Any) -> None:
         function, argument = arguments
         pointer = llvm.FunctionType(llvm.VoidType(), [argument.type]).as_pointer()
@@ -89,12 +89,20 @@ def run_products(
                 add_products(lines, frame.row_count, own)
 
 
-@subroutine
+@helper
 def _run(machine: int, programs: Programs, index: int, space: Workspace, results: int, stride: int) -> None:
-    frame, outputs = space.frames[0], outputs_of(programs, index)
+    run_program(machine, code_of(programs, index), outputs_of(programs, index), space, results, stride)
+
+
+@subroutine
+def run_program(
+    machine: int, code: Code, outputs: Indexes, space: Workspace, results: int, stride: int
+) -> None:
+    """On the tile that the workspace's frame describes."""
+    frame = space.frames[0]
     frame.output_count, frame.results, frame.result_stride = len(outputs), results, stride
-    schedule(code_of(programs, index), outputs, frame, space.plan)
-    _call(machine, space.frames.ctypes.data)
+    schedule(code, outputs, frame, space.plan)
+    call_address(machine, space.frames.ctypes.data)
 
 
 @helper

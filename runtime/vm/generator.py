@@ -8,6 +8,7 @@ from gpc.codegen.emit.lanes import Lanes, Shape
 from gpc.codegen.emit.llvm_function import I64, Emitter, VectorUnit
 from gpc.codegen.floats import FloatFormat
 from gpc.codegen.operators import ADD, BY_OPCODE, DIV, MUL, SUB
+from gpc.runtime.dataset import BLOCK_ROWS
 from gpc.runtime.frame import Frame, Sink, open_sink, read_constant
 from gpc.runtime.losses import Reduction
 from gpc.runtime.vm.steps import ACCUMULATOR, KINDS, MEMORY, OUTPUT, REGISTERS, SAVE, STEP, handler
@@ -18,11 +19,18 @@ _SIDES = ("left", "right")
 
 
 def machine_text(
-    opcodes: Iterable[int], reduction: Reduction | None, form: FloatFormat, unit: VectorUnit
+    opcodes: Iterable[int],
+    reduction: Reduction | None,
+    form: FloatFormat,
+    unit: VectorUnit,
+    most_rows: int = BLOCK_ROWS,
 ) -> str:
     emitter = Emitter(unit)
     frame, register = Frame(emitter), Shape.of_register(emitter, form)
-    sink, block = open_sink(frame, register, reduction), register.with_count(register.count * REGISTERS)
+    sink, block = (
+        open_sink(frame, register, reduction),
+        register.with_count(min(register.count * REGISTERS, most_rows)),
+    )
     steps, last_place = frame.address("program"), emitter.builder.sub(frame.number("output_count"), I64(1))
     done = emitter.builder.append_basic_block()
     with emitter.loop(emitter.builder.mul(frame.number("row_count"), I64(form.bytes)), block.bytes) as at:

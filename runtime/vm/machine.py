@@ -11,7 +11,7 @@ from gpc.codegen.floats import FloatFormat
 from gpc.codegen.ir import Flags, Floats, Programs
 from gpc.codegen.operators import BY_OPCODE
 from gpc.runtime.backend import Backend, zero_totals
-from gpc.runtime.dataset import Columns, Dataset, empty_lines
+from gpc.runtime.dataset import BLOCK_ROWS, Columns, Dataset, empty_lines
 from gpc.runtime.frame import new_frames, new_partials
 from gpc.runtime.losses import Reduction
 from gpc.runtime.native import Cpu, NativeFunction, host_cpu
@@ -39,43 +39,49 @@ class Machine(Backend):
         self._opcodes, self._memory = _USUAL, _Memory()
 
     def values(self, programs: Programs, data: Columns) -> NDArray[Any]:
-        machine, space, _ = self._prepare(programs, None, data.form)
+        machine, space, _ = self._prepare(programs, None, data)
         lines = empty_lines(len(programs.outputs), data.row_count, data.form)
         run_stores(machine.address, programs, data.table, space, lines)
         return lines
 
     def fold(self, programs: Programs, data: Dataset, reduction: Reduction) -> Floats:
-        machine, space, _ = self._prepare(programs, reduction, data.form)
+        machine, space, _ = self._prepare(programs, reduction, data)
         totals = zero_totals(programs, reduction)
         run_folds(machine.address, programs, data.table, space, totals)
         return totals
 
     def products(self, programs: Programs, data: Columns, wanted: Flags) -> Floats:
-        machine, space, most_outputs = self._prepare(programs, None, data.form)
+        machine, space, most_outputs = self._prepare(programs, None, data)
         products = np.zeros((len(programs.outputs), most_outputs))
         lines = empty_lines(most_outputs, PRODUCT_TILE_ROWS, data.form)
         run_products(machine.address, programs, data.table, space, wanted, lines, products)
         return products
 
     def _prepare(
-        self, programs: Programs, reduction: Reduction | None, form: FloatFormat
+        self, programs: Programs, reduction: Reduction | None, data: Columns
     ) -> tuple[NativeFunction, Workspace, int]:
         opcodes, longest, most_outputs = survey(programs)
         room = max(1, longest, most_outputs * (len(reduction.terms.outputs) if reduction else 1))
         if room > self._memory.room:
-            self._memory.room, self._memory.space = room, _new_workspace(room)
+            self._memory.room, self._memory.space = room, new_workspace(room)
         with _COMPILING:
             self._opcodes |= opcodes & _OPERATORS
-            return _machine(self._opcodes, reduction, form, self.cpu), self._memory.space, most_outputs
+        return self.compile(self._opcodes, reduction, data), self._memory.space, most_outputs
+
+    def compile(self, opcode_mask: int, reduction: Reduction | None, data: Columns) -> NativeFunction:
+        with _COMPILING:
+            return _machine(opcode_mask, reduction, data.form, self.cpu, min(data.padded_count, BLOCK_ROWS))
 
 
 @functools.lru_cache(maxsize=64)
-def _machine(mask: int, reduction: Reduction | None, form: FloatFormat, cpu: Cpu) -> NativeFunction:
+def _machine(
+    mask: int, reduction: Reduction | None, form: FloatFormat, cpu: Cpu, rows: int
+) -> NativeFunction:
     opcodes = [op for op in BY_OPCODE if mask >> op & 1]
-    return NativeFunction(machine_text(opcodes, reduction, form, cpu.vector_unit), cpu)
+    return NativeFunction(machine_text(opcodes, reduction, form, cpu.vector_unit, rows), cpu)
 
 
-def _new_workspace(room: int) -> Workspace:
+def new_workspace(room: int) -> Workspace:
     plan, partials = empty_plan(room, room), new_partials(room)
     return Workspace(
         new_frames(program=plan.steps.ctypes.data, partials=partials.ctypes.data), plan, partials
