@@ -30,7 +30,12 @@ def collect(program: Programs, kept_sums: Collection[int]) -> Programs | None:
     """
 
     def apply(value: int, operator: Operator, operands: Sequence[Expr]) -> Expr:
-        return _opaque(operator.name)(*operands) if value in kept_sums else _apply(operator, operands)
+        if value not in kept_sums:
+            return _apply(operator, operands)
+        shift, rest = _apply(operator, operands).as_coeff_Add()
+        if any(operand.is_Add and operand.as_coeff_Add()[0] != 0 for operand in operands):
+            return _opaque("sub" if shift < 0 else "add")(rest, abs(shift))
+        return _opaque(operator.name)(*operands)
 
     names = [f"{column:06}" for column in range(program.code["column"].max() + 1)]  # sympy sorts by name
     try:

@@ -237,7 +237,8 @@ _TABLE = (
         lambda a, b: np.where(b == 0, np.nan, a / b),
         lambda a, b: (abs(b) <= 0.0).choose(a.like(np.nan), a / b),
         ("g/b", "-(g*y/b)"),
-        c=Helper("return fabs{f}(b) > 0.0{f} ? a / b : NAN;"), python=Helper("return a / b if b else math.nan"),
+        c=Helper("return fabs{f}(b) > 0.0{f} ? a / b : b / b;"),
+        python=Helper("return a / b if b else math.nan"),
         sympy=lambda _, a, b: a / b, cost=6,
     ),
     Operator(

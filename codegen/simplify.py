@@ -67,7 +67,10 @@ def _candidates(
     yield folded
     if not can_be_checked or formula_sizes(folded)[0] > _LARGEST_COLLECTED_SIZE:
         return
-    centring, scaled = _centring_sums(folded, evaluate, rows), _scaled_sums(folded)
+    centring, scaled = (
+        _with_later_shifts(_centring_sums(folded, evaluate, rows), folded),
+        _scaled_sums(folded),
+    )
     for kept_sums in [centring] if scaled <= centring else [centring, centring | scaled]:
         if (collected := collect(folded, kept_sums)) is not None:
             yield collected
@@ -81,6 +84,16 @@ def _centring_sums(program: Programs, evaluate: Evaluate, rows: NDArray[Any]) ->
     sums = np.flatnonzero(((code["op"] == ADD) | (code["op"] == SUB)) & (offsets > 0))
     values = evaluate(program._replace(outputs=sums, output_starts=np.array([0, len(sums)])), rows)
     return set(sums[np.fmax.reduce(np.abs(values), axis=1) < _CENTRING * offsets[sums]].tolist())
+
+
+def _with_later_shifts(sums: set[int], program: Programs) -> set[int]:
+    """In `t - 1000000005 + 5` the whole is kept, so that its two constants merge."""
+    code, kept = instructions(program), set(sums)
+    for value, step in enumerate(code):
+        is_shift = step.op in (ADD, SUB) and code[step.right].op == CONSTANT
+        if is_shift and step.left in kept and sum(step.left in other.operands for other in code) == 1:
+            kept = kept - {step.left} | {value}
+    return kept
 
 
 def _scaled_sums(program: Programs) -> set[int]:

@@ -25,8 +25,8 @@ def encode(
     A field that an instruction does not use is ignored. `outputs` has the values that each individual offers.
     """
     code = np.empty(np.shape(op), INSTRUCTION)
-    count, length = code.shape
-    code["op"], arity = op, np.take(ARITY, op, mode="clip")  # type: ignore[arg-type]
+    code["op"], count, length = op, len(code), np.size(code, 1)
+    arity = np.take(ARITY, code["op"], mode="clip")
     code["left"] = np.where(arity > 0, left, np.arange(length))
     code["right"] = np.where(arity > 1, right, code["left"])
     code["column"] = np.where(code["op"] == INPUT, column, 0)

@@ -1,5 +1,6 @@
 """Rows laid out for vector code: a padded, aligned line for each column."""
 
+import copy
 import math
 from typing import Any, NamedTuple
 
@@ -105,6 +106,15 @@ class Dataset(Columns):
     def extra(self, name: str) -> NDArray[Any]:
         return self.lines[self.input_count + EXTRA_COLUMNS.index(name), : self.row_count]
 
+    def with_roots(self, roots: Floats) -> "Dataset":
+        """A copy in which least squares weighs the rows otherwise."""
+        other = copy.copy(self)
+        other.lines, other._equal_weights_until = aligned(self.lines.size, self.lines.dtype), 0
+        other.lines = other.lines.reshape(self.lines.shape)
+        other.lines[:] = self.lines
+        other.extra("root")[:] = roots
+        return other
+
     def in_target_units(self, losses: Floats) -> Floats:
         """For `mse` this is the root of the mean square."""
         return losses ** (1 / self.loss.power) * self.unit
@@ -133,7 +143,7 @@ def mean_and_deviation(values: Floats, weight: Floats) -> tuple[float, float]:
 
 def _magnitudes(y: Floats, loss: Loss) -> Floats:
     if loss.is_summed and y.any():  # GEP's sunspots have a zero, which counts as the least other target
-        return np.maximum(np.abs(y), np.abs(y[y != 0]).min())
+        return np.where(y == 0, np.abs(y[y != 0]).min(), np.abs(y))
     if not y.all():
         raise InputError(f"the relative loss divides by the target, which is 0 in {np.sum(y == 0)} row(s)")
     return np.abs(y)

@@ -26,7 +26,10 @@ def rmse(errors):
 @pytest.mark.parametrize(("backend", "evaluations"), [("interpreter", 300), ("vm", 3000), ("jit", 40)])
 def test_a_whole_search_runs_on_every_back_end(representation, backend, evaluations):
     options = {"representation": representation, "backend": backend, "max_evaluations": evaluations}
-    regressor = fitted(X[:, :1], 3 * A + 2, operators="add,mul", max_size=12, **options)
+    functions = (
+        {"parameters": "polynomials=F2"} if representation == "stroganoff" else {"operators": "add,mul"}
+    )
+    regressor = fitted(X[:, :1], 3 * A + 2, max_size=12, **functions, **options)
     np.testing.assert_allclose(regressor.predict([[5.0]]), [17], rtol=1e-9)
 
 
@@ -104,6 +107,26 @@ def test_a_big_table_is_scored_on_all_its_rows():
     assert model.scores["rmse"] == pytest.approx(rmse(model.predict(rows) - y))
     assert model.scores["rmse"] < 0.0102
     assert model.ranges[0] == (rows[:, 0].min(), rows[:, 0].max())
+
+
+def test_a_pole_on_a_row_outside_the_sample_does_not_cost_the_model():
+    rows = np.random.default_rng(3).uniform(1, 10, (100_000, 2))
+    y = rows[:, 1] / rows[:, 0]
+    rows[123, 0] = 0
+    assert fitted(rows, y, max_evaluations=20_000).model_.scores["r2"] > 0.99
+
+
+def test_the_absolute_error_sees_through_outliers():
+    y = 2 * A + 1 + 100 * (np.arange(len(A)) < 8)
+    assert str(fitted(X[:, :1], y, loss="mae", max_size=5).front_[-1]) == "2*x0 + 1"
+    constant = fitted(X, y, loss="mae", max_size=1).model_
+    assert constant.scores["mae"] == pytest.approx(np.abs(y - np.median(y)).mean(), rel=1e-3)
+
+
+def test_the_largest_error_gets_minimax_constants():
+    x = np.linspace(0, 1, 101)
+    line = fitted(x[:, None], x * x, loss="max", max_size=3, operators="sub").model_
+    assert line.scores["max_error"] == pytest.approx(1 / 8, rel=0.01)  # Chebyshev's x - 1/8
 
 
 def test_the_model_is_simplified_however_short_the_time():

@@ -78,3 +78,8 @@ def test_meaning_holds_on_other_rows_and_size_never_grows(operators):
 def test_extreme_formula_comes_back(formula):
     model = Model.from_formula(formula)
     assert model.simplify().size <= model.size
+
+
+def test_shifts_of_a_large_offset_merge():
+    model = Model.from_formula("2.5*(a - 1000000005 + 5)/b")
+    assert str(replace(model, ranges=[(1e9 + 1, 1e9 + 10), (1, 10)]).simplify()) == "2.5*(a - 1000000000)/b"

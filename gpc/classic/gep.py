@@ -1,4 +1,4 @@
-"""Ferreira's loop, for GEP and STROGANOFF: roulette selection with one elite, and fitness by selection range."""
+"""Ferreira's loop, for GEP and STROGANOFF: roulette selection with one elite."""
 
 import math
 from typing import Any, NamedTuple

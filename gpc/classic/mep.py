@@ -149,11 +149,8 @@ def _place_child(world: _World, first: int, turn: int) -> None:
 @helper
 def _is_elite(errors: Floats, member: int) -> bool:
     """As `extreme(errors) == member`, but it seldom looks at many."""
-    for other in range(member + 1, len(errors)):
-        if errors[other] <= errors[member]:
-            return False
-    for other in range(member):
-        if errors[other] < errors[member]:
+    for other in range(len(errors)):
+        if errors[other] < errors[member] or (errors[other] == errors[member] and other > member):
             return False
     return True
 

@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +10,14 @@ from gpc.codegen.errors import InputError
 from gpc.files import check_writable
 from gpc.runtime.choice import BACKENDS
 
+
+def file_to_write(text: str) -> Path:
+    """`Path` alone would drop the slash of `results/` and make a file of that name."""
+    if text.endswith(("/", os.sep)):
+        raise typer.BadParameter(f"{text} names a folder; add a file's name")
+    return Path(text)
+
+
 ModelFile = Annotated[Path, typer.Argument(metavar="MODEL", help="A model file from `gpc fit`.")]
 DataFile = Annotated[Path, typer.Argument(metavar="DATA", help="A CSV or TSV file with a header.")]
 Target = Annotated[
@@ -16,6 +25,10 @@ Target = Annotated[
 ]
 Dtype = Annotated[str, typer.Option(metavar="float32|float64", help="The number format.")]
 Backend = Annotated[str, typer.Option(metavar="|".join(BACKENDS), help="What runs the formulas.")]
+ModelOutput = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", metavar="FILE", parser=file_to_write, help="Where to save the model."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 

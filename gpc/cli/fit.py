@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gpc.cli.arguments import AsJson, Backend, DataFile, Target, check_output
+from gpc.cli.arguments import AsJson, Backend, DataFile, ModelOutput, Target, check_output
 from gpc.cli.output import note, write, write_json, write_lines
 from gpc.cli.summary import describe, loss_label, write_front, write_model
 from gpc.files import fresh_path
@@ -29,9 +29,7 @@ def fit(
     context: typer.Context,
     data_file: DataFile,
     target: Target = None,
-    output: Annotated[
-        Path | None, _option("FILE", "Where to save the model.", "--output", "-o", unset="a new model*.json")
-    ] = None,
+    output: ModelOutput = None,
     representation: Annotated[
         str, _option("|".join(REPRESENTATIONS), "How formulas are encoded and varied.")
     ] = DEFAULT_REPRESENTATION,
@@ -70,7 +68,10 @@ def fit(
     ] = Settings.random_state,
     as_json: AsJson = False,
 ) -> None:
-    """Search for a formula that predicts one column from the others."""
+    """Search for a formula that predicts one column from the others.
+
+    Without -o the model is saved as model.json, or model-2.json and so on.
+    """
     from gpc.data.table import read_training_data
 
     settings = Settings(**{field.name: context.params[field.name] for field in fields(Settings)})

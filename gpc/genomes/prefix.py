@@ -80,7 +80,8 @@ def _is_compact(word: Token, inputs: Sequence[str] | None, symbols: Mapping[str,
 
 def _read(tokens: list[Token], vocabulary: Vocabulary, end: Token) -> list[Symbol]:
     symbols: list[Symbol] = []
-    missing, brackets = 1, []  # each open bracket must close once one subtree fewer is missing
+    brackets: list[int] = []  # for each open one, how many subtrees will be missing when it closes
+    missing = 1
     for token in tokens:
         if token.text == ")":
             if not brackets or brackets.pop() != missing:

@@ -35,8 +35,8 @@ def learned_tables(tables: Tables, inputs: Sequence[str]) -> dict[tuple[int, ...
         for op, column, _ in tables.primitives.tolist()
     ]
     names = [f"`{name}`" if name in names[place + 1 :] else name for place, name in enumerate(names)]
-    result, nodes = {}, [((), ROOT)]
-    path: tuple[int, ...]
+    nodes: list[tuple[tuple[int, ...], int]] = [((), ROOT)]
+    result = {}
     for path, node in nodes:
         children, constant = tables.nodes[node].tolist()
         result[path] = Table(dict(zip(names, tables.probabilities[node].tolist(), strict=True)), constant)

@@ -36,7 +36,7 @@ class Rules(NamedTuple):
 
 
 class Tables(NamedTuple):
-    """Primitives number the inputs, then the constant, then the functions. New nodes are taken from the end."""
+    """Primitives number the inputs, then the constant, then the functions."""
 
     probabilities: Floats  # by node and primitive
     nodes: NDArray[np.void]

@@ -18,8 +18,9 @@ _FITTING_FACTOR = 4
 # After its goal is met, the search looks for something smaller for this share of the effort so far.
 _GRACE, _LEAST_GRACE_GENERATIONS = 0.5, 25
 
-# Finishing takes about this long, but may claim only a share of a short time limit.
-_FINISHING_SECONDS, _FINISHING_SECONDS_PER_ROW, _MOST_FINISHING_SHARE = 0.4, 2e-6, 0.4
+# Finishing takes from the first of these times for one formula to the second for a whole front.
+_FINISHING_SECONDS, _FINISHING_SECONDS_PER_ROW = (0.4, 1.2), 2e-6
+_FINISHING_SHARE, _MOST_FINISHING_SHARE = 0.25, 0.4  # of a time limit
 
 
 class Clock:
@@ -45,16 +46,22 @@ class Budget:
         self._most = self._end = settings.max_evaluations or default
         wanted = min(_GENERATION_SECONDS / seconds_each, self._most / _LEAST_GENERATIONS)
         self._generation = int(min(max(wanted, _GENERATION_SIZES[0]), _GENERATION_SIZES[1]))
-        finishing = _FINISHING_SECONDS + _FINISHING_SECONDS_PER_ROW * row_count
+        least, most = _FINISHING_SECONDS
+        finishing = (
+            min(max(_FINISHING_SHARE * clock.limit, least), most) + _FINISHING_SECONDS_PER_ROW * row_count
+        )
         self._seconds = max(clock.limit - finishing, clock.limit * (1 - _MOST_FINISHING_SHARE))
         self._smallest_success = math.inf
 
     def generation_sizes(self) -> Iterator[int]:
-        issued = 0
+        issued = self.spent
         while issued < self._end:
             size = int(min(self._generation, self._end - issued))
             issued += size
             yield size
+
+    def forget_success(self) -> None:
+        self._end, self._smallest_success = self._most, math.inf
 
     def note_success(self, size: int) -> None:
         """A formula of this size meets the goal."""

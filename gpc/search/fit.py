@@ -1,6 +1,5 @@
 """From a table to a model: sample the rows, search, finish, score and choose."""
 
-import math
 import secrets
 import time
 from collections.abc import Callable
@@ -14,7 +13,7 @@ from gpc.classic.run import run_classic
 from gpc.codegen.builder import Builder
 from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
-from gpc.codegen.ir import Indexes, Programs, allocate, concatenate
+from gpc.codegen.ir import Programs, allocate, concatenate
 from gpc.codegen.kernels import compile_timer
 from gpc.data.arrays import TrainingData
 from gpc.genomes import Genome
@@ -29,14 +28,15 @@ from gpc.search.front import Criteria
 from gpc.search.history import GENERATION, History
 from gpc.search.progress import Progress
 from gpc.search.run import Search
+from gpc.search.sampling import Sample, rows_of
 from gpc.search.scores import Scorer
 from gpc.search.settings import Settings
 from gpc.search.units import Units
 
 LEAST_ROWS = 3  # a line passes through any two
-_MOST_SEARCH_ROWS = 8192
+_MOST_RESTARTS = 4
 _SEED_BITS = 31
-_SLACKS = (0.01, 0.03)  # the least and the most that shortening may change, as a share of the residuals
+_SLACKS = (5e-5, 5e-4)  # the least and the most by which shortening may raise the loss
 
 
 class Result(NamedTuple):
@@ -54,7 +54,7 @@ def fit(
     settings.check()
     if settings.random_state is None:  # drawn here, so that the model can record it
         settings = replace(settings, random_state=secrets.randbits(_SEED_BITS))
-    data = data if data.weights is None else _rows_of(data, np.flatnonzero(data.weights))
+    data = data if data.weights is None else rows_of(data, np.flatnonzero(data.weights))
     if len(data.y) < LEAST_ROWS:
         raise InputError(
             f"too few rows: a search needs at least {LEAST_ROWS}, and the data has {len(data.y)}"
@@ -77,20 +77,27 @@ class _Fit:
         self.everything = self._dataset(data)
         self.scorer = Scorer(self.everything, data.weights, self.backend)
         self.ranges = tuple(zip(data.X.min(axis=0).tolist(), data.X.max(axis=0).tolist(), strict=True))
-        self.sample = data
-        if len(data.y) > _MOST_SEARCH_ROWS:
-            self.sample = _rows_of(data, self.generator.choice(len(data.y), _MOST_SEARCH_ROWS, replace=False))
+        self.sample, self._restarts = Sample(data, self.generator), 0
 
     def search(self, on_progress: Callable[[Progress], None] | None) -> Result:
         units = Units.of(self.data, self.loss)
         if len(units.columns) == 0 or self.everything.deviation == 0:
             return Result(self._deliver(allocate(0, 0, 0)), 0, np.empty(0, GENERATION), None, None)
-        search = Search(self.sample, units, self.settings, self.backend)
+        search = Search(self.sample.data, units, self.settings, self.backend)
         budget = search.budget(len(self.data.y), self.clock)
-        archive, history = search.run(budget, self.generator, on_progress)
+        while not (outcome := search.run(budget, self.generator, on_progress, self._must_restart)):
+            search = Search(self.sample.data, units, self.settings, self.backend)
+        archive, history = outcome
         learner, searched = search.representation, [self.data.inputs[column] for column in units.columns]
         tables = learned_tables(learner.tables, searched) if isinstance(learner, SampledTrees) else None
         return Result(self._deliver(search.drafts(archive)), budget.spent, history, None, tables)
+
+    def _must_restart(self, best: Programs) -> bool:
+        if self.sample.is_whole or self._restarts == _MOST_RESTARTS:
+            return False
+        has_grown = self.sample.add_rows_that_break(best, self.everything, self.backend)
+        self._restarts += has_grown
+        return has_grown
 
     def classic(self, on_progress: Callable[[Progress], None] | None) -> Result:
         """The best individual, simplified but with the function that evolution gave it."""
@@ -113,7 +120,7 @@ class _Fit:
         return replace(criteria.choose(front), front=tuple(front))
 
     def _finisher(self) -> Finisher:
-        sample = self.everything if self.sample is self.data else self._dataset(self.sample)
+        sample = self.everything if self.sample.is_whole else self._dataset(self.sample.data)
         return Finisher(
             sample, self.everything, self.backend, self.clock, self.settings.fit_iterations > 0, self._slack()
         )
@@ -127,12 +134,7 @@ class _Fit:
     def _slack(self) -> float:
         """About the uncertainty that noise leaves in the fit, unless there is a tolerance to keep."""
         least, most = _SLACKS
-        return least if self.settings.tolerance else min(max(2 / math.sqrt(len(self.data.y)), least), most)
+        return least if self.settings.tolerance else min(max(2 / len(self.data.y), least), most)
 
     def _dataset(self, data: TrainingData) -> Dataset:
         return Dataset(data.X, data.y, data.weights, self.loss, FLOAT64)
-
-
-def _rows_of(data: TrainingData, rows: Indexes) -> TrainingData:
-    weights = None if data.weights is None else data.weights[rows]
-    return replace(data, X=data.X[rows], y=data.y[rows], weights=weights)

@@ -66,7 +66,7 @@ def is_better(error: float, size: int, other_error: float, other_size: int) -> b
 @helper
 def _is_new(error: float, sieve: Floats) -> bool:
     mask = len(sieve) - 1
-    place = np.int64(mix(np.float64(error).view(np.uint64))) & mask
+    place = int(np.int64(mix(np.float64(error).view(np.uint64)))) & mask
     while item(sieve, place) != error:
         if item(sieve, place) == math.inf:
             sieve[place] = error

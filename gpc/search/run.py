@@ -8,7 +8,7 @@ from contextlib import closing
 import numpy as np
 
 from gpc.codegen.floats import FLOAT32, FLOAT64
-from gpc.codegen.ir import Floats, Programs, allocate
+from gpc.codegen.ir import Programs, allocate
 from gpc.data.arrays import TrainingData
 from gpc.representations.catalogue import open_representation
 from gpc.representations.primitives import Primitives
@@ -62,8 +62,14 @@ class Search:
         return Budget(self.settings, seconds_each, row_count, clock)
 
     def run(
-        self, budget: Budget, generator: np.random.Generator, on_progress: Callable[[Progress], None] | None
-    ) -> tuple[Archive, History]:
+        self,
+        budget: Budget,
+        generator: np.random.Generator,
+        on_progress: Callable[[Progress], None] | None,
+        must_restart: Callable[[Programs], bool],
+    ) -> tuple[Archive, History] | None:
+        """None if the best formula calls for a restart. That is asked after 1, 2, 4, 8... generations."""
+        budget.forget_success()
         history = [np.empty(0, GENERATION)]
         archive = Archive(self.settings.max_size, self.representation.create(new_streams(generator, 1)))
         threads, reported = thread_count(self.settings.n_jobs), -math.inf
@@ -82,6 +88,12 @@ class Search:
                     reported = time.monotonic()
                 if budget.fraction == 1:
                     break
+                if (
+                    generation & (generation + 1) == 0
+                    and not archive.is_empty
+                    and must_restart(self._best(archive))
+                ):
+                    return None
         return archive, np.concatenate(history)
 
     def drafts(self, archive: Archive) -> Programs:
@@ -95,10 +107,12 @@ class Search:
         return summary(generation, evaluations, losses, members["size"].copy())
 
     def _progress(self, archive: Archive, budget: Budget) -> Progress:
+        loss = float(self.data.in_target_units(archive.entries["loss"].min())) * self.loss_scale
+        return Progress(budget.fraction, budget.spent, loss, rough_formula(self._best(archive), self.inputs))
+
+    def _best(self, archive: Archive) -> Programs:
         best = [np.argmin(archive.entries["loss"])]
-        formula = scaled(*self._in_user_units(Candidates(archive.genomes[best], archive.entries[best])))
-        loss: Floats = self.data.in_target_units(archive.entries["loss"][best]) * self.loss_scale
-        return Progress(budget.fraction, budget.spent, float(loss[0]), rough_formula(formula, self.inputs))
+        return scaled(*self._in_user_units(Candidates(archive.genomes[best], archive.entries[best])))
 
     def _in_user_units(self, candidates: Candidates) -> tuple[Programs, Entries]:
         entries = candidates.entries.copy()

@@ -74,7 +74,7 @@ class Settings:
         return kind.resolve(self.given_parameters(), self.classic, int(self.max_size))
 
     def recorded(self) -> dict[str, Any]:
-        """All that it takes to repeat the search, as plain values. The number of threads is no part of that."""
+        """All that it takes to repeat the search, as plain values. The number of threads plays no part."""
         options = {name: _plain(value) for name, value in vars(self).items() if name != "n_jobs"}
         parameters, representation = self.resolved_parameters(), self.representation
         return options | {

@@ -13,23 +13,18 @@ _ROUNDING_EPSILONS = 8
 
 
 def shorten_constants(program: Programs, data: Dataset, backend: Backend, slack: float) -> Programs:
-    """All changes together move the predictions by at most `slack` times the size of the residuals."""
-    program = with_own_code(program)
-    target, root = data.extra("target"), data.extra("root")
+    """All changes together raise the loss by at most the fraction `slack`."""
+    program, positions = with_own_code(program), constant_positions(program)
 
-    def weighted(programs: Programs) -> Floats:
-        lines: Floats = backend.values(programs, data)[:, : data.row_count] * root
-        return lines
+    def losses(programs: Programs) -> Floats:
+        return data.in_target_units(backend.losses(programs, data))
 
-    with np.errstate(all="ignore"):
-        fitted, positions = weighted(program), constant_positions(program)
-        rounding = _ROUNDING_EPSILONS * data.form.epsilon * _lengths(fitted)[0]
-        allowed = slack * _lengths(fitted - target * root)[0] + rounding
-        for done, position in enumerate(positions.tolist(), 1):
-            choices = _shorter_forms(program.code["constant"][position])
-            changes = _lengths(weighted(_with_each(program, position, choices)) - fitted)
-            if (is_close := changes <= allowed * math.sqrt(done / len(positions))).any():
-                program.code["constant"][position] = choices[np.argmax(is_close)]
+    fitted, rounding = losses(program)[0], _ROUNDING_EPSILONS * data.form.epsilon * data.unit
+    for done, position in enumerate(positions.tolist(), 1):
+        choices = _shorter_forms(program.code["constant"][position])
+        allowed = fitted * (1 + slack * done / len(positions)) + rounding
+        if (is_close := losses(_with_each(program, position, choices)) < allowed).any():
+            program.code["constant"][position] = choices[np.argmax(is_close)]
     return program
 
 
@@ -45,8 +40,3 @@ def _with_each(program: Programs, position: int, constants: list[float]) -> Prog
     return Programs(
         code, np.arange(count + 1) * length, np.tile(program.outputs, count), np.arange(count + 1)
     )
-
-
-def _lengths(lines: Floats) -> Floats:
-    lengths: Floats = np.sqrt(np.einsum("ij,ij->i", lines, lines))
-    return lengths

@@ -1,0 +1,46 @@
+"""The rows that a search sees. Of a big table it is a sample, which grows if it hides a pole."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gpc.codegen.ir import Indexes, Programs
+from gpc.data.arrays import TrainingData
+from gpc.runtime.backend import Backend
+from gpc.runtime.dataset import Dataset
+
+_MOST_ROWS = 8192
+_MOST_ADDED = 64
+_WILD = 10  # a prediction this many widths outside the target's range comes from a pole
+
+
+class Sample:
+    def __init__(self, data: TrainingData, generator: np.random.Generator) -> None:
+        self.whole = self.data = data
+        self._rows = np.arange(len(data.y))
+        if len(data.y) > _MOST_ROWS:
+            self._take(generator.choice(len(data.y), _MOST_ROWS, replace=False))
+
+    @property
+    def is_whole(self) -> bool:
+        return self.data is self.whole
+
+    def add_rows_that_break(self, formula: Programs, everything: Dataset, backend: Backend) -> bool:
+        """Returns whether there were any."""
+        low, high = self.whole.y.min(), self.whole.y.max()
+        values = backend.values(formula, everything)[0, : everything.row_count]
+        with np.errstate(all="ignore"):
+            is_sound = (values >= low - _WILD * (high - low)) & (values <= high + _WILD * (high - low))
+        is_sound[self._rows] = True
+        broken = np.flatnonzero(~is_sound)[:_MOST_ADDED]
+        if len(broken):
+            self._take(np.concatenate([self._rows, broken]))
+        return len(broken) > 0
+
+    def _take(self, rows: Indexes) -> None:
+        self._rows, self.data = rows, rows_of(self.whole, rows)
+
+
+def rows_of(data: TrainingData, rows: Indexes) -> TrainingData:
+    weights = None if data.weights is None else data.weights[rows]
+    return replace(data, X=data.X[rows], y=data.y[rows], weights=weights)
