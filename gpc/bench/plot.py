@@ -1,32 +1,13 @@
-"""A benchmark as a picture. This is the only module that needs matplotlib."""
-
-import io
-from pathlib import Path
+"""A benchmark as a picture."""
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter
 
 from gpc.bench.measure import Benchmark
-from gpc.codegen.errors import check_choice
-from gpc.files import write_atomically
-
-_FORMATS = ("png", "svg", "pdf")
 
 
-def image_format(path: Path) -> str:
-    extension = path.suffix.lower().removeprefix(".")
-    check_choice("extension for a plot", extension, _FORMATS)
-    return extension
-
-
-def save_plot(benchmark: Benchmark, title: str, path: Path) -> None:
-    image = io.BytesIO()
-    _figure(benchmark, title).savefig(image, format=image_format(path), dpi=130)
-    write_atomically(path, image.getvalue())
-
-
-def _figure(benchmark: Benchmark, title: str) -> Figure:
+def figure_of(benchmark: Benchmark, title: str) -> Figure:
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     figure.suptitle(title, parse_math=False)
     warm, cold = figure.subplots(1, 2, sharey=True)

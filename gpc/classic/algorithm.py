@@ -4,7 +4,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -32,7 +32,10 @@ class Problem(NamedTuple):
     backend: str = "auto"
 
 
-class Algorithm(ABC):
+Notation = TypeVar("Notation", bound=Genome, covariant=True)
+
+
+class Algorithm(ABC, Generic[Notation]):
     """One run, in float64 on one thread."""
 
     _meter: Meter
@@ -51,7 +54,7 @@ class Algorithm(ABC):
         """Run the kernel until the ledger stops it."""
 
     @abstractmethod
-    def _genome_of(self, member: int) -> Genome: ...
+    def _genome_of(self, member: int) -> Notation: ...
 
     def fitness(self, errors: Floats) -> Floats:
         """As the literature reports it."""
@@ -98,7 +101,7 @@ class Algorithm(ABC):
     def best_fitness(self) -> float:
         return float(self.fitness(np.array(self.least_error)))
 
-    def best(self) -> Genome:
+    def best(self) -> Notation:
         """The smallest of those with the least error."""
         if self.least_error == math.inf:
             raise InputError(f"none of the {self.evaluations:,} formulas that were tried is fit; allow more")

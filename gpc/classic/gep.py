@@ -39,7 +39,7 @@ class _World(NamedTuple):
     spare: Indexes
 
 
-class Gep(Algorithm):
+class Gep(Algorithm[Karva]):
     def __init__(self, problem: Problem, parameters: GepParameters, seed: Any) -> None:
         super().__init__(problem, seed, parameters.population, goal=0.0)
         self.parameters, self.functions = parameters, functions_of(parameters, problem.operators)

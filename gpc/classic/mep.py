@@ -59,7 +59,7 @@ class _World(NamedTuple):
     marks: Indexes
 
 
-class Mep(Algorithm):
+class Mep(Algorithm[Listing]):
     def __init__(self, problem: Problem, parameters: MepParameters, seed: Any) -> None:
         super().__init__(
             problem, seed, parameters.population * parameters.subpopulations, parameters.precision

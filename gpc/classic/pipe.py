@@ -38,7 +38,7 @@ class _World(NamedTuple):
     stack: Indexes
 
 
-class Pipe(Algorithm):
+class Pipe(Algorithm[Prefix]):
     def __init__(self, problem: Problem, parameters: PipeParameters, seed: Any) -> None:
         super().__init__(problem, seed, parameters.population, parameters.precision)
         opcodes, longest = np.array([OPCODES[name] for name in problem.operators]), parameters.max_length

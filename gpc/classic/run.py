@@ -13,11 +13,12 @@ from gpc.classic.tinygp import TinyGp
 from gpc.codegen.emit.formula import printed_size
 from gpc.codegen.errors import InputError
 from gpc.data.arrays import TrainingData
+from gpc.genomes import Genome
 from gpc.search.budget import Clock
 from gpc.search.progress import REPORT_SECONDS, Progress, rough_formula
 from gpc.search.settings import Settings
 
-ALGORITHMS: dict[str, Callable[[Problem, Any, Any], Algorithm]] = {
+ALGORITHMS: dict[str, Callable[[Problem, Any, Any], Algorithm[Genome]]] = {
     "tree": TinyGp,
     "mep": Mep,
     "gep": Gep,
@@ -29,7 +30,7 @@ _LARGEST_SHOWN = 500  # nodes of a formula beside the progress bar
 
 def run_classic(
     data: TrainingData, settings: Settings, clock: Clock, on_progress: Callable[[Progress], None] | None
-) -> Algorithm:
+) -> Algorithm[Genome]:
     if data.weights is not None:
         raise InputError(
             "the published algorithms have no sample weights; leave out sample_weight or classic"
@@ -64,7 +65,7 @@ def run_classic(
     return algorithm
 
 
-def _glimpse(algorithm: Algorithm) -> str:
+def _glimpse(algorithm: Algorithm[Genome]) -> str:
     program = algorithm.best().lower()
     if len(program.code) > _LARGEST_SHOWN or printed_size(program) > _LARGEST_SHOWN:
         return f"a formula of {len(program.code):,} instructions"

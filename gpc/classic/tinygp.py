@@ -33,7 +33,7 @@ class _World(NamedTuple):
     stack: Indexes
 
 
-class TinyGp(Algorithm):
+class TinyGp(Algorithm[Prefix]):
     def __init__(self, problem: Problem, parameters: TreeParameters, seed: Any) -> None:
         super().__init__(problem, seed, parameters.population, parameters.precision)
         opcodes = [OPCODES[name] for name in problem.operators]

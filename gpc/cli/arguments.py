@@ -29,6 +29,9 @@ ModelOutput = Annotated[
     Path | None,
     typer.Option("--output", "-o", metavar="FILE", parser=file_to_write, help="Where to save the model."),
 ]
+Jobs = Annotated[
+    int | None, typer.Option(metavar="N", help="How many threads to use.  [default: every core]")
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import gpc
-from gpc.cli.arguments import AsJson, Dtype, Target, check_output
+from gpc.cli.arguments import AsJson, Dtype, Target
 from gpc.cli.output import note, write, write_json, write_line, write_table
+from gpc.cli.plots import PlotFile, check_plot, save_plot
 from gpc.codegen.errors import InputError
 from gpc.search.settings import Settings
 
@@ -32,7 +32,7 @@ def bench(
     target: Target = None,
     dtype: Dtype = "float64",
     max_rows: Annotated[int, typer.Option(metavar="N", min=1, help="The most rows to time.")] = 1_000_000,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a .png, .svg or .pdf.")] = None,
+    plot: PlotFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Time the back ends on a model, and check that they agree.
@@ -44,29 +44,20 @@ def bench(
 
     form = float_format(dtype)
     if plot is not None:
-        _check_plot(plot, source)
+        check_plot(plot, source)
     model, rows = _subject(source, target, max_rows)
     note(f"Timing each back end on up to {len(rows):,} rows.")
     benchmark = measure(model.program, rows, form)
     if plot is not None:
-        from gpc.bench.plot import save_plot
+        from gpc.bench.plot import figure_of
 
-        save_plot(benchmark, f"Predicting with a formula of size {model.size} in {dtype}", plot)
+        save_plot(figure_of(benchmark, f"Predicting with a formula of size {model.size} in {dtype}"), plot)
     if as_json:
         write_json({"formula": str(model), "agree": benchmark.agreement.holds, **asdict(benchmark)})
     else:
         _write_benchmark(model, benchmark)
     if not benchmark.agreement.holds:
         raise typer.Exit(1)
-
-
-def _check_plot(plot: Path, source: Path | None) -> None:
-    if find_spec("matplotlib") is None:
-        raise InputError("--plot needs matplotlib; install it with: pip install matplotlib")
-    from gpc.bench.plot import image_format
-
-    image_format(plot)
-    check_output(plot, source)
 
 
 def _subject(source: Path | None, target: str | None, row_count: int) -> tuple[gpc.Model, Floats]:

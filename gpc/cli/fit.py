@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gpc.cli.arguments import AsJson, Backend, DataFile, ModelOutput, Target, check_output
+from gpc.cli.arguments import AsJson, Backend, DataFile, Jobs, ModelOutput, Target, check_output
 from gpc.cli.output import note, write, write_json, write_lines
 from gpc.cli.summary import describe, loss_label, write_front, write_model
 from gpc.files import fresh_path
@@ -60,9 +60,7 @@ def fit(
         int, _option("N", "Steps of constant fitting for a promising formula; 0 for none.")
     ] = Settings.fit_iterations,
     backend: Backend = Settings.backend,
-    n_jobs: Annotated[
-        int | None, _option("N", "How many threads to use.", unset="every core")
-    ] = Settings.n_jobs,
+    n_jobs: Jobs = Settings.n_jobs,
     random_state: Annotated[
         int | None, _option("N", "One seed gives one model.", "--seed", unset="random")
     ] = Settings.random_state,

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gpc.cli import bench, export, fit, predict, show
+from gpc.cli import bench, export, fit, predict, reproduce, show, tinygp
 from gpc.cli.output import note, write
 from gpc.codegen.errors import InputError
 
@@ -19,8 +19,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (fit.fit, show.show, predict.predict, export.export, bench.bench):
+for command in (fit.fit, show.show, predict.predict, export.export, bench.bench, reproduce.reproduce):
     app.command()(command)
+app.command(context_settings={"ignore_unknown_options": True})(tinygp.tinygp)
 
 
 @app.callback(invoke_without_command=True)
@@ -46,6 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return app(arguments, prog_name="gpc", standalone_mode=False) or 0
     except InputError as error:
         note(f"gpc: {error}")
+    except MemoryError as error:
+        note(f"gpc: this needs more memory than there is. {error}")
     except typer.TyperException as error:
         note(f"gpc: {' '.join(error.format_message().split())}")
     return _USERS_MISTAKE

@@ -3,7 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from rich import progress as rich_progress
 from rich.console import Group
@@ -28,9 +28,34 @@ def search(data: TrainingData, settings: Settings) -> Result:
     display = _bar if sys.stderr.isatty() else _log
     with (
         display("fitness" if settings.classic else loss_label(settings.loss)) as watcher,
-        on_compile(_note_once(_COMPILING)),
+        noting_compilation(),
     ):
         return fit(data, settings, watcher)
+
+
+def noting_compilation() -> AbstractContextManager[None]:
+    return on_compile(_note_once(_COMPILING))
+
+
+@contextmanager
+def share_bar(description: str) -> Iterator[Callable[[float], None]]:
+    """Gives a function that any thread can call with a further share of the work."""
+    with _new_bar(rich_progress.TimeRemainingColumn()) as bar:
+        task = bar.add_task(description, total=1.0)
+        yield lambda share: bar.advance(task, share)
+
+
+def _new_bar(clock: rich_progress.ProgressColumn) -> rich_progress.Progress:
+    return rich_progress.Progress(
+        rich_progress.BarColumn(bar_width=16),
+        rich_progress.TaskProgressColumn(),
+        clock,
+        rich_progress.TextColumn("{task.description}", markup=False),
+        console=plain_console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+        disable=not sys.stderr.isatty(),
+    )
 
 
 def _note_once(text: str) -> Callable[[], None]:
@@ -45,21 +70,14 @@ def _note_once(text: str) -> Callable[[], None]:
 
 @contextmanager
 def _bar(label: str) -> Iterator[Watcher]:
-    console = plain_console(stderr=True)
-    bar = rich_progress.Progress(
-        rich_progress.BarColumn(bar_width=16),
-        rich_progress.TaskProgressColumn(),
-        rich_progress.TimeElapsedColumn(),
-        rich_progress.TextColumn("{task.description}", markup=False),
-        console=console,
-    )
+    bar = _new_bar(rich_progress.TimeElapsedColumn())
     task = bar.add_task("starting", total=1.0)
 
     def watch(progress: Progress) -> None:
         bar.update(task, completed=progress.fraction, description=_status(progress, label))
         live.update(Group(bar, Text(printable(progress.formula), no_wrap=True, overflow="ellipsis")))
 
-    with Live(bar, console=console, transient=True, redirect_stdout=False) as live:
+    with Live(bar, console=bar.console, transient=True, redirect_stdout=False) as live:
         yield watch
 
 

@@ -41,7 +41,7 @@ class Sheet:
 def read_sheet(path: FilePath) -> Sheet:
     """Rows and columns that hold nothing at all are left out."""
     source = printable(str(path))
-    text = _read_text(path, source)
+    text = read_text(path, source)
     delimiter = _delimiter(text)
     records = _records(text, delimiter, source)
     _, header = next(records, (0, []))
@@ -54,12 +54,14 @@ def read_sheet(path: FilePath) -> Sheet:
     return Sheet(source, delimiter, columns, lines)
 
 
-def _read_text(path: FilePath, source: str) -> str:
+def read_text(path: FilePath, source: str) -> str:
     with explaining_failure("read", path):
         content = Path(path).read_bytes()
     text = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
     if text is None or "\0" in str(text):
-        raise InputError(f"{source} is not a text file that gpc can read; save it as CSV in UTF-8")
+        raise InputError(
+            f"{source} is not a text file that gpc can read; save it as CSV or plain text in UTF-8"
+        )
     return str(text)
 
 

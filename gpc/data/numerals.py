@@ -24,6 +24,11 @@ def is_number(cell: str) -> bool:
     return math.isfinite(_value(_as_python(cell)))
 
 
+def number_in(cell: str) -> float:
+    """With a decimal point. NaN if it is no number."""
+    return math.nan if _COMMA in cell else _value(_as_python(cell))
+
+
 def numbers(sheet: Sheet, columns: list[Column]) -> list[Floats]:
     """Every cell must be a finite number."""
     settled = _settled_mark(sheet)

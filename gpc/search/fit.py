@@ -1,6 +1,5 @@
 """From a table to a model: sample the rows, search, finish, score and choose."""
 
-import secrets
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpc.classic.algorithm import Algorithm
 from gpc.classic.pipe import Pipe
 from gpc.classic.run import run_classic
 from gpc.codegen.builder import Builder
@@ -35,7 +35,6 @@ from gpc.search.units import Units
 
 LEAST_ROWS = 3  # a line passes through any two
 _MOST_RESTARTS = 4
-_SEED_BITS = 31
 _SLACKS = (5e-5, 5e-4)  # the least and the most by which shortening may raise the loss
 
 
@@ -52,8 +51,7 @@ def fit(
     data: TrainingData, settings: Settings, on_progress: Callable[[Progress], None] | None = None
 ) -> Result:
     settings.check()
-    if settings.random_state is None:  # drawn here, so that the model can record it
-        settings = replace(settings, random_state=secrets.randbits(_SEED_BITS))
+    settings = settings.seeded()
     data = data if data.weights is None else rows_of(data, np.flatnonzero(data.weights))
     if len(data.y) < LEAST_ROWS:
         raise InputError(
@@ -62,11 +60,15 @@ def fit(
     start = time.monotonic()
     with compile_timer() as compile_seconds:
         run = _Fit(data, settings, Clock(compile_seconds, settings.time_limit))
-        try:
-            result = run.classic(on_progress) if settings.classic else run.search(on_progress)
-        except MemoryError as error:
-            raise InputError(f"these settings need more memory than there is ({error})") from None
+        if settings.classic:
+            result = run.deliver_classic(run_classic(data, settings, run.clock, on_progress))
+        else:
+            result = run.search(on_progress)
     return result._replace(seconds=time.monotonic() - start)
+
+
+def classic_model(algorithm: Algorithm[Genome], settings: Settings) -> Model:
+    return _Fit(algorithm.problem.data, settings, Clock(lambda: 0.0, None)).deliver_classic(algorithm).model
 
 
 class _Fit:
@@ -99,9 +101,8 @@ class _Fit:
         self._restarts += has_grown
         return has_grown
 
-    def classic(self, on_progress: Callable[[Progress], None] | None) -> Result:
+    def deliver_classic(self, algorithm: Algorithm[Genome]) -> Result:
         """The best individual, simplified but with the function that evolution gave it."""
-        algorithm = run_classic(self.data, self.settings, self.clock, on_progress)
         genome = algorithm.best()
         model = self._model(self._finisher().simplified(genome.lower()), fitness=algorithm.best_fitness)
         tables = learned_tables(algorithm.tables, self.data.inputs) if isinstance(algorithm, Pipe) else None

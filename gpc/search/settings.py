@@ -1,8 +1,9 @@
 """What a user can set about a search. The estimator and `gpc fit` both take their options from here."""
 
 import math
+import secrets
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import Any
 
@@ -14,6 +15,7 @@ REPRESENTATIONS = tuple(PARAMETERS)
 DEFAULT_REPRESENTATION = "tree"
 LARGEST_MAX_SIZE = 500
 
+_SEED_BITS = 31
 _ADDITIONS = ("loss", "max_size", "tolerance", "fit_iterations")  # which no published algorithm has
 
 
@@ -56,6 +58,10 @@ class Settings:
                 raise InputError(f"{name} must be a positive number, not {value!r}")
         self._check_combinations()
         self.resolved_parameters()
+
+    def seeded(self) -> "Settings":
+        """A missing seed is drawn here, so that the model can record it."""
+        return replace(self, random_state=secrets.randbits(_SEED_BITS)) if self.random_state is None else self
 
     def given_parameters(self) -> dict[str, Any]:
         if isinstance(self.parameters, str):
