@@ -7,7 +7,7 @@ import time
 import geppy
 import numpy as np
 from common import against, print_heading, print_row
-from deap import base, creator
+from deap import base, creator, tools  # noqa: F401  geppy uses tools without importing it
 
 from gpc.classic.algorithm import Problem
 from gpc.classic.gep import Gep

@@ -4,7 +4,10 @@ import importlib
 import pytest
 
 
-@pytest.mark.parametrize("name", ["estimator", "evaluator", "model", "population"])
+@pytest.mark.parametrize(
+    "name",
+    ["estimator", "evaluator", "model", "population", "genomes.karva", "genomes.listing", "genomes.prefix"],
+)
 def test_the_examples_run(name):
     failed, attempted = doctest.testmod(importlib.import_module(f"gpc.{name}"))
     assert (failed, attempted > 0) == (0, True)

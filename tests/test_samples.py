@@ -22,3 +22,13 @@ def test_the_python_example_finds_its_law(capsys):
 def test_the_sample_data_comes_from_its_script(capsys):
     runpy.run_path(SAMPLES / "make_pendulum.py")
     assert capsys.readouterr().out == (SAMPLES / "pendulum.csv").read_text()
+
+
+def test_cartesian_gp_finds_its_law(capsys):
+    runpy.run_path(SAMPLES / "cartesian.py", run_name="__main__")
+    assert capsys.readouterr().out.startswith("1.5*x0*sin(x1) + 4\n")
+
+
+def test_each_kind_of_genome_becomes_c(capsys):
+    genomes = runpy.run_path(SAMPLES / "genome_to_c.py")["GENOMES"]
+    assert capsys.readouterr().out.count("(const float inputs[") == len(genomes) == 5

@@ -25,7 +25,7 @@ def reproduce(
     runs: Annotated[
         int | None,
         typer.Option(
-            metavar="N", min=1, max=100_000, help="Runs of each setting.  [default: 100; 10 for tinygp]"
+            metavar="N", min=1, max=100_000, help="Runs of each setting.  [default: 100; 4 for tinygp]"
         ),
     ] = None,
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="One seed gives one result.")] = 0,

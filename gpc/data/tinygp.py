@@ -73,6 +73,8 @@ def _header(line: _Line) -> dict[str, float]:
             raise line.fault(
                 _HEADER.index(name), f"is {name}, which must be a whole number of at least {least}"
             )
+    if header["NRAND"] == 0:  # the range is then ignored
+        header["MINRAND"], header["MAXRAND"] = sorted([header["MINRAND"], header["MAXRAND"]])
     if header["MINRAND"] > header["MAXRAND"]:
         raise line.fault(_HEADER.index("MINRAND"), "is MINRAND, which must not exceed MAXRAND")
     return header

@@ -33,4 +33,4 @@ def _findings(results: Results) -> Findings:
     return Findings([Table("By generation", ["best fitness", "mean size"], rows, "programs bloat")], charts)
 
 
-STUDY = Study([_TRIAL], runs=10, findings=_findings)
+STUDY = Study([_TRIAL], runs=4, findings=_findings)

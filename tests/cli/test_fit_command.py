@@ -1,3 +1,4 @@
+import runpy
 import sys
 from dataclasses import fields
 from pathlib import Path
@@ -103,3 +104,21 @@ def test_bad_data_leaves_the_output_intact(refusal, text, cause):
 def test_mistakes_are_caught_before_the_search(refusal, monkeypatch, arguments, cause):
     monkeypatch.setitem(sys.modules, "gpc.cli.searching", None)
     assert cause in refusal("fit", *arguments.split())
+
+
+@pytest.mark.parametrize("representation", ["tree", "mep", "gep", "stroganoff", "pipe"])
+@pytest.mark.parametrize("mode", [[], ["--classic", "--parameters", "population=20, generations=9"]])
+def test_every_representation_shows_predicts_and_exports_alike(gpc, representation, mode):
+    options = ["--representation", representation, "--max-evaluations", 2000, "--seed", 0, *mode]
+    document = gpc("fit", "data.csv", *options, "-o", "found.json", "--json").json()
+    assert document["history"]["evaluations"][-1] == document["evaluations"]
+    assert (bool(document["genome"]), bool(document["tables"])) == (bool(mode), representation == "pipe")
+    assert document["formula"] in gpc("show", "found.json", "--front").out
+    predicted = [float(cell) for cell in gpc("predict", "found.json", "data.csv").out.split()[1:]]
+    assert (
+        gpc("export", "found.json", "--to", "python").status
+        == gpc("export", "found.json", "--to", "c").status
+        == 0
+    )
+    exported, rows = runpy.run_path("f.py")["f"], np.loadtxt("data.csv", delimiter=",", skiprows=1)
+    assert [exported(*row[:3]) for row in rows.tolist()] == pytest.approx(predicted)
