@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpc.codegen.ir import INSTRUCTION, Code, Floats, Indexes, Programs
-from gpc.codegen.kernels import helper
+from gpc.codegen.kernels import helper, subroutine
 from gpc.runtime.backend import TILE_ROWS, Backend
 from gpc.runtime.dataset import Dataset, Table
 from gpc.runtime.frame import describe_tile
@@ -24,6 +24,7 @@ class Gauge(NamedTuple):
     outputs: Indexes
     totals: Floats  # by output and term of the loss
     starts: Indexes  # 0 and the program's length
+    output_starts: Indexes
     function: int
     is_machine: bool  # or else the function calls back into Python, for another back end
     table: Table
@@ -50,6 +51,7 @@ class Meter:
             np.arange(output_count),
             totals,
             np.zeros(2, np.int64),
+            np.zeros(2, np.int64),
             address,
             isinstance(backend, Machine),
             data.table,
@@ -62,41 +64,44 @@ class Meter:
             raise self._failure
 
     def _fold_in_python(self, _argument: int) -> None:
-        code, outputs, totals, starts, *_ = self.gauge
+        code, outputs, totals, starts, output_starts, *_ = self.gauge
         try:
             if self._failure is None:
-                program = Programs(code[: starts[1]], starts, outputs, np.array([0, len(outputs)]))
-                totals[:] = self._backend.fold(program, self._data, self._data.loss.reduction)
+                program = Programs(code[: starts[1]], starts, outputs[: output_starts[1]], output_starts)
+                totals[: output_starts[1]] = self._backend.fold(
+                    program, self._data, self._data.loss.reduction
+                )
         except BaseException as failure:
             self._failure = failure
 
 
-@helper
-def measure(gauge: Gauge, length: int) -> None:
+@subroutine
+def measure(gauge: Gauge, length: int, output_count: int) -> None:
     totals, frames = gauge.totals, gauge.space.frames
-    for output in range(totals.shape[0]):
+    for output in range(output_count):
         for term in range(totals.shape[1]):
             totals[output, term] = 0.0
     if gauge.is_machine:
+        code, outputs = gauge.code[:length], gauge.outputs[:output_count]
         for first in range(0, gauge.table.padded_count, TILE_ROWS):
             describe_tile(frames[0], gauge.table, first, TILE_ROWS)
-            run_program(
-                gauge.function, gauge.code[:length], gauge.outputs, gauge.space, totals.ctypes.data, 0
-            )
+            run_program(gauge.function, code, outputs, gauge.space, totals.ctypes.data, 0)
+            if output_count == 1 and not totals[0, 0] < math.inf and totals.shape[1] == 1:
+                break  # no further row could undo a fault
     else:
-        gauge.starts[1] = length
+        gauge.starts[1], gauge.output_starts[1] = length, output_count
         call_address(gauge.function, frames.ctypes.data)
 
 
 @helper
-def loss_of(gauge: Gauge, output: int) -> float:
-    """Infinite after a fault."""
-    total = gauge.totals[output, 0]
-    return float(total) if total < math.inf else math.inf
+def measure_last(gauge: Gauge, length: int) -> None:
+    """With the program's last values for its outputs."""
+    for output in range(len(gauge.outputs)):
+        gauge.outputs[output] = length - len(gauge.outputs) + output
+    measure(gauge, length, len(gauge.outputs))
 
 
 @helper
-def measure_last_value(gauge: Gauge, length: int) -> float:
-    gauge.outputs[0] = length - 1
-    measure(gauge, length)
-    return loss_of(gauge, 0)
+def loss_in(totals: Floats, output: int) -> float:
+    """Infinite after a fault."""
+    return float(totals[output, 0]) if totals[output, 0] < math.inf else math.inf

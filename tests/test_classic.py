@@ -15,6 +15,7 @@ from gpc.genomes import Karva
 from gpc.representations.parameters import PARAMETERS
 from gpc.reproduce.founder import MUTATION, NO_VARIATION
 from gpc.reproduce.problems import sequence
+from gpc.runtime import memo
 from gpc.runtime.choice import open_backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import selection_range
@@ -125,6 +126,13 @@ def test_the_loops_run_on_the_other_back_ends(name, backend):
     other.run(2)
     usual.run(2)
     assert other.best_fitness == pytest.approx(usual.best_fitness)
+
+
+@pytest.mark.parametrize(("name", "given"), VARIANTS[1:])
+def test_remembering_formulas_changes_nothing(name, given, monkeypatch):
+    plain = fitted(name, given | {"generations": 60})
+    monkeypatch.setattr(memo, "_LEAST_ROWS", 1)
+    assert (fitted(name, given | {"generations": 60}).history_ == plain.history_).all()
 
 
 def test_tinygp_starts_with_programs_of_eleven_nodes():

@@ -16,7 +16,7 @@ from gpc.codegen.kernels import helper, kernel
 from gpc.codegen.passes.writing import close, room_for, write_output, write_renumbered
 
 DEAD = -1
-_LIVE = 0
+LIVE = 0
 
 
 def eliminate_dead_code(programs: Programs) -> Programs:
@@ -57,7 +57,7 @@ def _keep_needed(
         outputs = wanted[wanted_starts[index] : wanted_starts[index + 1]]
         for output in outputs:
             mark_live(source, output, numbers[index])
-        length = _copy_live(source, numbers[index], room_for(result, index))
+        length = copy_live(source, numbers[index], room_for(result, index))
         for place in range(len(outputs)):
             write_output(result, index, place, numbers[index, outputs[place]])
         close(result, index, length, len(outputs))
@@ -66,15 +66,15 @@ def _keep_needed(
 @helper
 def mark_live(code: Code, output: int, numbers: Indexes) -> None:
     """Whatever the output needs is no longer `DEAD` in `numbers`."""
-    numbers[output] = _LIVE
+    numbers[output] = LIVE
     for value in range(output, -1, -1):
-        if numbers[value] == _LIVE:
-            numbers[code[value].left] = _LIVE
-            numbers[code[value].right] = _LIVE
+        if numbers[value] == LIVE:
+            numbers[code[value].left] = LIVE
+            numbers[code[value].right] = LIVE
 
 
 @helper
-def _copy_live(source: Code, numbers: Indexes, code: Code) -> int:
+def copy_live(source: Code, numbers: Indexes, code: Code) -> int:
     here = 0
     for value in range(len(source)):
         if numbers[value] != DEAD:

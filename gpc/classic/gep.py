@@ -18,8 +18,9 @@ from gpc.representations.karva_edits import Rates, draw_chromosome, exchanged_pa
 from gpc.representations.parameters import GepParameters, StroganoffParameters
 from gpc.representations.protocol import Genomes
 from gpc.representations.randomness import Stream, below, uniform
-from gpc.runtime.gauge import Gauge, measure_last_value
+from gpc.runtime.gauge import loss_in
 from gpc.runtime.losses import selection_range
+from gpc.runtime.memo import Memo, recall
 
 _ROUNDING_PERCENT, _ROUNDING_SHARE = 1e-7, 1e-12  # a precision of 0 still allows for rounding
 _STRICT = {"div": "sdiv"}
@@ -33,7 +34,7 @@ class _World(NamedTuple):
     rates: Rates
     founders: int
     ceiling: float
-    gauge: Gauge
+    memo: Memo
     scratch: Scratch
     wheel: Floats
     spare: Indexes
@@ -56,7 +57,7 @@ class Gep(Algorithm[Karva]):
             Rates.of(parameters),
             parameters.founders,
             parameters.selection_range * len(problem.data.y),
-            self._meter.gauge,
+            Memo.of(self._meter.gauge),
             Scratch.of(grammar),
             np.empty(parameters.population),
             np.empty(max(layout.width, 2 * layout.genes, parameters.population), np.int64),
@@ -96,9 +97,10 @@ def _advance(world: _World) -> None:
         elif tally.place == 0:
             _breed(world, world.generations[1 - tally.generation % 2], members)
         length, size = lower_chromosome(
-            members[tally.place], world.grammar, world.scratch, world.gauge.code, world.spare
+            members[tally.place], world.grammar, world.scratch, world.memo.code, world.spare
         )
-        enter(ledger, tally.place, min(measure_last_value(world.gauge, length), world.ceiling), size)
+        recall(world.memo, length)
+        enter(ledger, tally.place, min(loss_in(world.memo.totals, 0), world.ceiling), size)
         if is_first:
             _count_founder(world)
         else:

@@ -24,8 +24,9 @@ from gpc.representations.mep import mark_needed
 from gpc.representations.parameters import MepParameters
 from gpc.representations.protocol import Genomes
 from gpc.representations.randomness import below, chance
-from gpc.runtime.gauge import Gauge, loss_of, measure
+from gpc.runtime.gauge import loss_in
 from gpc.runtime.losses import NEAR_ZEROS_TERM, SUMMED_ERROR_AND_ZEROS
+from gpc.runtime.memo import Memo, recall
 
 _PAIR = 2
 
@@ -54,7 +55,7 @@ class _World(NamedTuple):
     children: _Group
     is_steady: bool
     rules: Rules
-    gauge: Gauge
+    memo: Memo
     is_stale: Flags
     marks: Indexes
 
@@ -75,7 +76,7 @@ class Mep(Algorithm[Listing]):
             _Group.empty(_PAIR, width),
             parameters.loop == "steady",
             Rules(*given, *(getattr(parameters, name) for name in Rules._fields[len(given) :])),
-            self._meter.gauge,
+            Memo.of(self._meter.gauge),
             np.zeros(genes, np.bool_),
             np.zeros(genes, np.int64),
         )
@@ -84,7 +85,7 @@ class Mep(Algorithm[Listing]):
         _advance(self._world)
 
     def _genome_of(self, member: int) -> Listing:
-        members, code = self._world.members, np.empty_like(self._world.gauge.code)
+        members, code = self._world.members, np.empty_like(self._world.memo.code)
         _lower(members.chromosomes[member], code)
         return Listing.of_code(code, self.problem.data.inputs, int(members.outputs[member]))
 
@@ -179,27 +180,27 @@ def _copy(source: _Group, member: int, target: _Group, place: int) -> None:
 
 @helper
 def _score(world: _World, child: int) -> None:
-    gauge, children, is_settled = world.gauge, world.children, False
+    memo, children, is_settled = world.memo, world.children, False
     while not is_settled:
-        lower_chromosome(children.chromosomes[child], len(gauge.code), gauge.code)
-        measure(gauge, len(gauge.code))
+        lower_chromosome(children.chromosomes[child], len(memo.code), memo.code)
+        recall(memo, len(memo.code))
         is_settled = not _repair_divisions(world, children.chromosomes[child])
     best = 0
-    for gene in range(len(gauge.code)):
-        best = gene if loss_of(gauge, gene) < loss_of(gauge, best) else best
-    children.errors[child], children.outputs[child] = loss_of(gauge, best), best
-    children.sizes[child] = mark_needed(gauge.code, best, world.marks)
+    for gene in range(len(memo.code)):
+        best = gene if loss_in(memo.totals, gene) < loss_in(memo.totals, best) else best
+    children.errors[child], children.outputs[child] = loss_in(memo.totals, best), best
+    children.sizes[child] = mark_needed(memo.code, best, world.marks)
 
 
 @helper
 def _repair_divisions(world: _World, chromosome: Code) -> bool:
     """A division by nearly zero becomes an input. Whatever depends on it is judged on the next pass."""
-    code, is_stale, has_changed = world.gauge.code, world.is_stale, False
+    code, is_stale, has_changed = world.memo.code, world.is_stale, False
     for gene in range(len(code)):
         is_stale[gene] = False
         left, right = code[gene].left, code[gene].right
         is_faulty = (
-            code[gene].op == DIV and not is_stale[right] and world.gauge.totals[right, NEAR_ZEROS_TERM] > 0
+            code[gene].op == DIV and not is_stale[right] and world.memo.totals[right, NEAR_ZEROS_TERM] > 0
         )
         is_stale[gene] = is_faulty or is_stale[left] or is_stale[right]
         if is_faulty:

@@ -20,8 +20,9 @@ from gpc.representations.protocol import Genomes
 from gpc.representations.randomness import chance
 from gpc.representations.tree import lower_tree, new_stack
 from gpc.representations.tree_edits import NODE
-from gpc.runtime.gauge import Gauge, measure_last_value
+from gpc.runtime.gauge import loss_in
 from gpc.runtime.losses import SUMMED_ERROR
+from gpc.runtime.memo import Memo, recall
 from gpc.search.history import is_better
 
 _NEWEST, _BEST, _ELITE = _KEPT = range(3)  # `_BEST` is of this generation
@@ -33,7 +34,7 @@ class _World(NamedTuple):
     ledger: Ledger
     trees: Genomes
     scores: NDArray[np.void]
-    gauge: Gauge
+    memo: Memo
     path: Path
     stack: Indexes
 
@@ -46,14 +47,16 @@ class Pipe(Algorithm[Prefix]):
         self.tables = new_tables(opcodes, len(problem.data.inputs), parameters, constant)
         self._open_meter(SUMMED_ERROR, opcodes, longest)
         kept = np.zeros((len(_KEPT), longest), NODE), np.array([(math.inf, 0)] * len(_KEPT), _SCORE)
-        self._world = _World(self.ledger, *kept, self._meter.gauge, Path.of(longest), new_stack(longest))
+        self._world = _World(
+            self.ledger, *kept, Memo.of(self._meter.gauge), Path.of(longest), new_stack(longest)
+        )
 
     @property
     def least_error(self) -> float:
         return float(self._world.scores["error"][_ELITE])
 
     def _advance(self) -> None:
-        longest = len(self._world.gauge.code)
+        longest = len(self._world.memo.code)
         if self.tables.room < longest:
             self.tables = with_room(self.tables, _PROGRAMS_OF_ROOM * longest + len(self.tables.nodes) // 2)
         _advance(self._world, self.tables)
@@ -67,7 +70,7 @@ class Pipe(Algorithm[Prefix]):
 @kernel
 def _advance(world: _World, tables: Tables) -> None:
     ledger, tally, stream = world.ledger, tally_of(world.ledger), stream_of(world.ledger)
-    while goes_on(ledger) and tables.used[0] + len(world.gauge.code) <= len(tables.nodes):
+    while goes_on(ledger) and tables.used[0] + len(world.memo.code) <= len(tables.nodes):
         teacher = _BEST
         if tally.place == 0 and chance(stream, tables.rules.elitist_probability):
             teacher = _ELITE
@@ -83,7 +86,8 @@ def _advance(world: _World, tables: Tables) -> None:
 def _try_program(world: _World, tables: Tables) -> None:
     ledger, tally, tree = world.ledger, tally_of(world.ledger), world.trees[_NEWEST]
     size = sample(tables, tree, world.path.pending, True, stream_of(ledger))
-    error = measure_last_value(world.gauge, lower_tree(tree, world.stack, world.gauge.code))
+    recall(world.memo, lower_tree(tree, world.stack, world.memo.code))
+    error = loss_in(world.memo.totals, 0)
     for kept in (_BEST, _ELITE):
         score = world.scores[kept]
         if is_better(error, size, score.error, score.size):

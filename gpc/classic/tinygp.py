@@ -15,7 +15,7 @@ from gpc.representations.parameters import TreeParameters
 from gpc.representations.randomness import chance
 from gpc.representations.tree import new_stack
 from gpc.representations.tree_edits import NODE
-from gpc.runtime.gauge import Gauge, measure_last_value
+from gpc.runtime.gauge import Gauge, loss_in, measure_last
 from gpc.runtime.losses import SUMMED_ERROR
 
 _LEAST_FREE, _FREE_SHARE = 1 << 24, 0.5  # after tidying, the arena has this much room
@@ -88,7 +88,8 @@ def _advance(world: _World, arena: Symbols, used: int) -> int:
             else tally.place
         )
         lower_program(room[:length], world.alphabet, world.stack, world.gauge.code)
-        enter(ledger, member, measure_last_value(world.gauge, length), length)
+        measure_last(world.gauge, length)
+        enter(ledger, member, loss_in(world.gauge.totals, 0), length)
         world.starts[member], used = used, used + length
         count_individual(ledger, len(world.starts))
     return used
