@@ -33,8 +33,11 @@ class Memo(NamedTuple):
         remembers = gauge.table.row_count >= _LEAST_ROWS
         own = (gauge.code.copy(), gauge.totals.copy()) if remembers else (gauge.code, gauge.totals)
         known = np.arange(1, _PLACES * remembers + 1, dtype=np.uint64)  # none of these belongs in its place
-        scratch = np.empty(longest, np.uint64), np.empty(longest, np.int64), np.empty(output_count, np.int64)
-        return cls(*own, gauge, remembers, known, np.empty((len(known), term_count)), *scratch)
+        hashes, scratch = (
+            np.empty(longest, np.uint64),
+            [np.empty(count, np.int64) for count in (longest, output_count)],
+        )
+        return cls(*own, gauge, remembers, known, np.empty((len(known), term_count)), hashes, *scratch)
 
 
 @helper
