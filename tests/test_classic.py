@@ -199,6 +199,7 @@ def test_other_limits_replace_the_default_number_of_generations():
         ("stroganoff", {}, {"operators": "add"}, "takes no operators"),
         ("mep", {"operator_share": 0.95}, {}, "must not exceed 1"),
         ("tree", {"min_constant": 6}, {}, "must not exceed max_constant"),
+        ("pipe", {"min_constant": -1e308}, {}, "must lie within"),
         ("tree", {"depth": 2.5}, {}, "whole number"),
         ("pipe", {"learning_rate": float("nan")}, {}, "learning_rate"),
         ("pipe", {}, {"loss": "max"}, "loss does not apply"),
@@ -208,3 +209,13 @@ def test_other_limits_replace_the_default_number_of_generations():
 def test_impossible_parameters_are_refused(name, given, options, cause):
     with pytest.raises(InputError, match=cause):
         fitted(name, given, **options)
+
+
+def test_a_representation_without_a_published_algorithm_has_no_classic_run():
+    with pytest.raises(InputError, match="for the built-in representations"):
+        SymbolicRegressor(representation=object, classic=True).fit(X, X[:, 0])
+
+
+def test_a_size_that_no_polynomial_fits_is_refused():
+    with pytest.raises(InputError, match="larger max_size"):
+        SymbolicRegressor(representation="stroganoff", max_size=5, max_evaluations=1000).fit(X, X[:, 0])

@@ -112,11 +112,24 @@ def test_a_deep_tree_needs_no_recursion():
         (Listing, "1: a\n2: + 1 2", {}, "line 2, position 8: '2' is not the number of an earlier"),
         (Listing, "1: a, 2: + 1", {}, "position 10: '\\+' takes 2"),
         (Listing, " ", {}, "empty"),
+        (Stroganoff, "Bab012345 Bab", {"constants": [[1, 2, 3, 4, 5, 6], []]}, "position 14.*Dc domain of 6"),
     ],
 )
 def test_a_malformed_genome_is_refused_with_the_position(kind, text, options, cause):
     with pytest.raises(InputError, match=cause):
         kind.parse(text, **options)
+
+
+@pytest.mark.parametrize(
+    ("kind", "text", "options", "formula"),
+    [
+        (Karva, "QQaSab", {"head": 2, "largest_arity": 1}, "sqrt(sqrt(a)) + sin(a)"),
+        (Karva, "*?a01\nC = {\N{MINUS SIGN}0.6, 1}", {}, "-0.6*a"),
+        (Prefix, "+1*x2", {}, "1 + x*2"),
+    ],
+)
+def test_unusual_spellings_are_read(kind, text, options, formula):
+    assert str(kind.parse(text, **options).to_model()) == formula
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def tinygp(
     data, constants, unused_lines = read_tinygp(path)
     flags = {name: value for name, value in context.params.items() if name in _PRINTED_NAMES.values()}
     settings = Settings("tree", True, flags | constants, random_state=seed if seed >= 0 else None).seeded()
-    settings.check()
+    _check(settings, context)
     if unused_lines:
         note(f"Using the first {len(data.y)} cases, as NFITCASES says; {unused_lines} more line(s) follow.")
 
@@ -90,6 +90,16 @@ def tinygp(
             classic_model(algorithm, settings).save(output)
     write("PROBLEM SOLVED" if algorithm.is_solved else "PROBLEM *NOT* SOLVED")
     return 0 if algorithm.is_solved else _NOT_SOLVED
+
+
+def _check(settings: Settings, context: typer.Context) -> None:
+    """A fault names the flag, where the library would name the parameter."""
+    try:
+        settings.check()
+    except InputError as error:
+        flags = {parameter.name: parameter.opts[0] for parameter in context.command.params}
+        name, _, cause = str(error).partition(" ")
+        raise InputError(f"{flags.get(name, name)} {cause}") from None
 
 
 def _seed_and_file(arguments: list[str]) -> tuple[int, Path]:

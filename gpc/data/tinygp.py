@@ -11,9 +11,11 @@ from gpc.data.arrays import TrainingData
 from gpc.data.cells import read_text
 from gpc.data.numerals import number_in
 from gpc.files import FilePath
+from gpc.representations.parameters import LARGEST_CONSTANT, MOST_LOCI
 
 _HEADER = ("NVAR", "NRAND", "MINRAND", "MAXRAND", "NFITCASES")
 _LEAST_COUNTS = {"NVAR": 1, "NRAND": 0, "NFITCASES": 1}
+_LIMITS = {"NRAND": MOST_LOCI, "MINRAND": LARGEST_CONSTANT, "MAXRAND": LARGEST_CONSTANT}
 
 
 class TinyGpFile(NamedTuple):
@@ -73,6 +75,9 @@ def _header(line: _Line) -> dict[str, float]:
             raise line.fault(
                 _HEADER.index(name), f"is {name}, which must be a whole number of at least {least}"
             )
+    for name, limit in _LIMITS.items():
+        if abs(header[name]) > limit:
+            raise line.fault(_HEADER.index(name), f"is {name}, whose magnitude must not exceed {limit:g}")
     if header["NRAND"] == 0:  # the range is then ignored
         header["MINRAND"], header["MAXRAND"] = sorted([header["MINRAND"], header["MAXRAND"]])
     if header["MINRAND"] > header["MAXRAND"]:

@@ -45,15 +45,17 @@ class Karva(Genome):
         symbols: Mapping[str, str] | None = None,
         *,
         head: int | None = None,
+        largest_arity: int = 2,
         linking: str | None = None,
         constants: Sequence[float] | Sequence[Sequence[float]] | None = None,
     ) -> Self:
         """Genes that stand apart need no `head`. `constants` is one array, or an array for each gene."""
-        written = KarvaText(text, head)
+        written = KarvaText(text, head, largest_arity)
         vocabulary = Vocabulary(inputs, symbols, written.symbol_tokens(), **cls._words)
         arrays = written.arrays_or(constants)
         genes = tuple(
-            read_gene(gene, array, vocabulary) for gene, array in zip(written.genes, arrays, strict=True)
+            read_gene(gene, array, vocabulary, any(arrays))
+            for gene, array in zip(written.genes, arrays, strict=True)
         )
         linking = linking or written.linking or "add"
         linking = Vocabulary(()).letters.get(linking, linking)

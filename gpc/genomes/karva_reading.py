@@ -10,6 +10,7 @@ import numpy as np
 from gpc.codegen.errors import InputError
 from gpc.codegen.names import QUOTED_NAME
 from gpc.genomes.symbols import Symbol, Token, Vocabulary, arity, finite_number, whole
+from gpc.representations.karva import tail_length
 from gpc.representations.polynomials import COEFFICIENTS, TERMS
 
 MARK = "?"
@@ -28,14 +29,18 @@ class WrittenGene(NamedTuple):
     symbols: list[Token]
     dc: list[Token]
     head: int | None
+    tail: int
 
 
 class KarvaText:
     """A chromosome, which lines such as `C1 = {0.5, 2}` and `linking = mul` may follow."""
 
-    def __init__(self, text: str, head: int | None) -> None:
+    def __init__(self, text: str, head: int | None, largest_arity: int) -> None:
         if head is not None and (not isinstance(head, Integral) or head < 1):
             raise InputError(f"head must be a whole number of at least 1, not {head!r}")
+        if largest_arity not in (1, 2):
+            raise InputError(f"largest_arity must be 1 or 2, not {largest_arity!r}")
+        self._tail = tail_length(head or 0, largest_arity)
         self.genes: list[WrittenGene] = []
         self.arrays: list[tuple[float, ...]] = []
         self.linking: str | None = None
@@ -64,8 +69,8 @@ class KarvaText:
                 if gene is None:
                     raise token.fault("a gene cannot start with its Dc domain")
                 gene.dc.append(token)
-            elif gene is None or gene.dc or (len(gene.symbols) == 2 * head + 1 if head else place == 0):
-                self.genes.append(WrittenGene([token], [], head))
+            elif gene is None or gene.dc or (len(gene.symbols) == head + self._tail if head else place == 0):
+                self.genes.append(WrittenGene([token], [], head, self._tail))
             else:
                 gene.symbols.append(token)
         if not self.genes:
@@ -81,7 +86,10 @@ class KarvaText:
             raise name.fault(f"the array C{len(self.arrays) + 1} should come next")
 
 
-def read_gene(written: WrittenGene, constants: tuple[float, ...], vocabulary: Vocabulary) -> Gene:
+def read_gene(
+    written: WrittenGene, constants: tuple[float, ...], vocabulary: Vocabulary, any_constants: bool
+) -> Gene:
+    """Polynomials have unit coefficients only if no gene of the chromosome has constants."""
     has_polynomials = not TERMS.keys().isdisjoint(vocabulary.functions)
     symbols = tuple(_symbol(token, vocabulary, has_polynomials) for token in written.symbols)
     arities = [2 if symbol in TERMS else 0 if symbol == MARK else arity(symbol) for symbol in symbols]
@@ -90,9 +98,9 @@ def read_gene(written: WrittenGene, constants: tuple[float, ...], vocabulary: Vo
         _check_domains(written, arities)
     if has_polynomials:
         most = COEFFICIENTS * (len(symbols) // 2)
-        needed = COEFFICIENTS * sum(symbol in TERMS for symbol in expressed) * bool(written.dc or constants)
+        needed = COEFFICIENTS * sum(symbol in TERMS for symbol in expressed) * any_constants
     else:
-        most, needed = len(symbols) // 2 + 1, expressed.count(MARK)
+        most, needed = written.tail if written.head else len(symbols) // 2 + 1, expressed.count(MARK)
     return Gene(
         symbols, _dc(written, most if written.head and written.dc else needed, most, constants), constants
     )
@@ -106,8 +114,8 @@ def _symbol(token: Token, vocabulary: Vocabulary, has_polynomials: bool) -> Symb
 
 
 def _expressed_length(written: WrittenGene, arities: list[int]) -> int:
-    if written.head and len(arities) < 2 * written.head + 1:
-        fault = f"a gene with a head of {written.head} has {2 * written.head + 1} symbols, not {len(arities)}"
+    if written.head and len(arities) < (wanted := written.head + written.tail):
+        fault = f"a gene with a head of {written.head} has {wanted} symbols, not {len(arities)}"
         raise written.symbols[-1].end.fault(fault)
     length = 1
     for position, count in enumerate(arities, 1):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ import numpy as np
 from gpc.codegen.ir import Programs
 from gpc.codegen.names import QUOTED_NAME
 from gpc.genomes.genome import Genome
-from gpc.genomes.symbols import SIGNS, Symbol, Token, Vocabulary, arity, fields_of, symbol_of, whole
+from gpc.genomes.symbols import NUMBER, SIGNS, Symbol, Token, Vocabulary, arity, fields_of, symbol_of, whole
 from gpc.representations.protocol import Genomes
 from gpc.representations.tree import lower_trees
 from gpc.representations.tree_edits import NODE
@@ -73,9 +74,8 @@ class Prefix(Genome):
 def _is_compact(word: Token, inputs: Sequence[str] | None, symbols: Mapping[str, str] | None) -> bool:
     """A lone word is a terminal, unless it starts with a function."""
     vocabulary, first = Vocabulary(inputs or (), symbols), word.text[0]
-    is_number = first in "+-" and word.text[1:2] in tuple(".0123456789") and not word.text[-1].isalpha()
     is_function = first in vocabulary.functions or first in vocabulary.letters
-    return is_function and not is_number and word.text not in vocabulary.inputs
+    return is_function and not re.fullmatch(NUMBER, word.text) and word.text not in vocabulary.inputs
 
 
 def _read(tokens: list[Token], vocabulary: Vocabulary, end: Token) -> list[Symbol]:

@@ -50,9 +50,10 @@ def whole(text: str) -> Token:
 
 
 def finite_number(token: Token) -> float:
-    if not re.fullmatch(NUMBER, token.text) or abs(float(token.text)) == float("inf"):
+    text = token.text.replace("\N{MINUS SIGN}", "-")
+    if not re.fullmatch(NUMBER, text) or abs(float(text)) == float("inf"):
         raise token.fault(f"{token.text[:40]!r} is not a finite number")
-    return float(token.text)
+    return float(text)
 
 
 class Vocabulary:

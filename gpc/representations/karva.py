@@ -68,6 +68,10 @@ class Scratch(NamedTuple):
         return cls(*(np.zeros(size, np.int64) for size in sizes))
 
 
+def tail_length(head: int, largest_arity: int) -> int:
+    return head * (largest_arity - 1) + 1
+
+
 def grammar_of(
     functions: Sequence[str], input_count: int, head: int, genes: int, linking: str, constants: int | None
 ) -> Grammar:
@@ -80,7 +84,7 @@ def grammar_of(
     symbols += [(INPUT, 0, column, 0) for column in range(input_count)]
     symbols += [(CONSTANT, 0, 0, 0)] * (has_constants and not is_polynomial)
     table = np.array(symbols, _SYMBOL)
-    tail = head * (int(table["arity"].max()) - 1) + 1
+    tail = tail_length(head, int(table["arity"].max()))
     dc = (COEFFICIENTS * head if is_polynomial else tail) * has_constants
     array_start = head + tail + dc
     width = array_start + (dc if constants is None else constants)

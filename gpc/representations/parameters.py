@@ -12,7 +12,8 @@ LINKS = ("add", "sub", "mul", "div", "min", "max")
 
 _LARGEST_POPULATION = 100_000_000
 _LONGEST = 1_000_000
-_MOST_LOCI = 10_000  # in a head, a chromosome or an array of constants
+MOST_LOCI = 10_000  # in a head, a chromosome or an array of constants
+LARGEST_CONSTANT = 1e100
 
 
 def _population(default: int, least: int = 2) -> Any:
@@ -32,6 +33,8 @@ class Common(Parameters):
 
     def check(self) -> None:
         require(self.min_constant <= self.max_constant, "min_constant must not exceed max_constant")
+        reach = max(-self.min_constant, self.max_constant)
+        require(reach <= LARGEST_CONSTANT, f"random constants must lie within ±{LARGEST_CONSTANT:g}")
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class TreeParameters(Common):
     tournament: int = number(2, 1, 10_000, classic=True)
     crossover: float = rate(0.9, classic=True)
     mutation: float = rate(0.05, classic=True)
-    constants: int = number(100, 0, _MOST_LOCI, classic=True)
+    constants: int = number(100, 0, MOST_LOCI, classic=True)
     min_constant: float = number(-5.0, classic=True)
     max_constant: float = number(5.0, classic=True)
     precision: float = number(1e-5, 0, classic=True)
@@ -52,16 +55,16 @@ class TreeParameters(Common):
 
 @dataclass(frozen=True)
 class MepParameters(Common):
-    genes: int = number(50, 1, _MOST_LOCI)
+    genes: int = number(50, 1, MOST_LOCI)
     loop: str = one_of("steady", "generational", classic=True)
     subpopulations: int = number(2, 1, 10_000, classic=True)  # each of `population`
     crossover: float = rate(0.9, classic=True)
     cuts: str = one_of("uniform", "one", "two", classic=True)
     mutation: float = rate(0.01, classic=True)
-    mutated_genes: int = number(0, 0, _MOST_LOCI, classic=True)  # redrawn in every child, besides `mutation`
+    mutated_genes: int = number(0, 0, MOST_LOCI, classic=True)  # redrawn in every child, besides `mutation`
     operator_share: float = rate(0.5, classic=True)
     constant_share: float = rate(0.1, classic=True)
-    constants: int = number(5, 0, _MOST_LOCI, classic=True)
+    constants: int = number(5, 0, MOST_LOCI, classic=True)
     precision: float = number(1e-5, 0, classic=True)
 
     @classmethod
@@ -76,17 +79,17 @@ class MepParameters(Common):
 
 @dataclass(frozen=True)
 class GepParameters(Common):
-    head: int = number(6, 1, _MOST_LOCI)
+    head: int = number(6, 1, MOST_LOCI)
     genes: int = number(3, 1, 100)
     linking: str = one_of(*LINKS)
-    constants: int = number(10, 0, _MOST_LOCI, classic=True)  # in each gene's array
+    constants: int = number(10, 0, MOST_LOCI, classic=True)  # in each gene's array
     min_constant: float = number(-10.0)
     max_constant: float = number(10.0)
     mutation: float = rate(0.044)
     inversion: float = rate(0.1)
     is_transposition: float = rate(0.1)
     ris_transposition: float = rate(0.1)
-    transposon_length: int = number(3, 1, _MOST_LOCI)  # the longest
+    transposon_length: int = number(3, 1, MOST_LOCI)  # the longest
     gene_transposition: float = rate(0.1)
     one_point: float = rate(0.3)
     two_point: float = rate(0.3)
@@ -99,7 +102,7 @@ class GepParameters(Common):
     generations: int = _generations(1000)
     founders: int = number(0, 0, _LARGEST_POPULATION, classic=True)  # 0: a whole unscreened population
     error: str = one_of("absolute", "relative", classic=True)
-    selection_range: float = number(100.0, 0, classic=True)
+    selection_range: float = number(100.0, 0, LARGEST_CONSTANT, classic=True)
     precision: float = number(0.01, 0, classic=True)
 
     @classmethod
@@ -118,15 +121,15 @@ class StroganoffParameters(GepParameters):
 
     polynomials: str = "F1-F16"
     unit_coefficients: bool = False
-    head: int = number(7, 1, _MOST_LOCI)
-    constants: int = number(40, 1, _MOST_LOCI, classic=True)
+    head: int = number(7, 1, MOST_LOCI)
+    constants: int = number(40, 1, MOST_LOCI, classic=True)
     min_constant: float = number(-1.0)
     max_constant: float = number(1.0)
     dc_mutation: float = rate(0.06)
     population: int = _population(100)
     generations: int = _generations(5000)
     error: str = one_of("relative", "absolute", classic=True)
-    selection_range: float = number(1000.0, 0, classic=True)
+    selection_range: float = number(1000.0, 0, LARGEST_CONSTANT, classic=True)
     precision: float = number(0.0, 0, classic=True)
 
     @classmethod
@@ -144,9 +147,8 @@ class StroganoffParameters(GepParameters):
             first, _, last = span.partition("-")
             for name in (first, last or first):
                 check_choice("polynomial", name, POLYNOMIAL_NAMES)
-            chosen.update(
-                POLYNOMIAL_NAMES[POLYNOMIAL_NAMES.index(first) : POLYNOMIAL_NAMES.index(last or first) + 1]
-            )
+            low, high = sorted(map(POLYNOMIAL_NAMES.index, (first, last or first)))
+            chosen.update(POLYNOMIAL_NAMES[low : high + 1])
         return [name for name in POLYNOMIAL_NAMES if name in chosen]
 
 

@@ -18,7 +18,8 @@ def run_study(
     study: Study, runs: int, seed: int, threads: int, on_advance: Callable[[float], None]
 ) -> Results:
     """`on_advance` is told each further share of the work that is done."""
-    is_cancelled, share = threading.Event(), 1 / (runs * len(study.trials))
+    trials = list(dict.fromkeys(study.trials))  # two tables may share one
+    is_cancelled, share = threading.Event(), 1 / (runs * len(trials))
 
     def advance(part_of_run: float) -> None:
         if is_cancelled.is_set():
@@ -30,13 +31,11 @@ def run_study(
         rounds = [
             [
                 pool.submit(_run, trial, (seed, place, number), study.needs_r2, advance)
-                for place, trial in enumerate(study.trials)
+                for place, trial in enumerate(trials)
             ]
             for number in range(runs)
         ]
-        return {
-            trial: [futures[place].result() for futures in rounds] for place, trial in enumerate(study.trials)
-        }
+        return {trial: [futures[place].result() for futures in rounds] for place, trial in enumerate(trials)}
     finally:
         is_cancelled.set()
         pool.shutdown(cancel_futures=True)

@@ -8,14 +8,14 @@ from gpc.data.arrays import TrainingData
 from gpc.search.history import History
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Trial:
     """A classic algorithm on a problem, to be run with many seeds."""
 
     representation: str
     problem: Callable[[], TrainingData]
-    parameters: Mapping[str, Any]
-    operators: Sequence[str] | None = None
+    parameters: Mapping[str, Any] = field(hash=False)
+    operators: Sequence[str] | None = field(default=None, hash=False)
     stops_when_solved: bool = True
 
 

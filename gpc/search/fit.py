@@ -35,6 +35,7 @@ from gpc.search.units import Units
 
 LEAST_ROWS = 3  # a line passes through any two
 _MOST_RESTARTS = 4
+_FAIR_TRIAL = 1000  # formulas
 _SLACKS = (5e-5, 5e-4)  # the least and the most by which shortening may raise the loss
 
 
@@ -90,6 +91,11 @@ class _Fit:
         while not (outcome := search.run(budget, self.generator, on_progress, self._must_restart)):
             search = Search(self.sample.data, units, self.settings, self.backend)
         archive, history = outcome
+        if archive.is_empty and budget.spent >= _FAIR_TRIAL:
+            raise InputError(
+                f"none of {budget.spent:,} formulas was finite, varied with the inputs and had at most "
+                f"{self.settings.max_size} nodes; this representation may need a larger max_size"
+            )
         learner, searched = search.representation, [self.data.inputs[column] for column in units.columns]
         tables = learned_tables(learner.tables, searched) if isinstance(learner, SampledTrees) else None
         return Result(self._deliver(search.drafts(archive)), budget.spent, history, None, tables)

@@ -45,6 +45,7 @@ class Settings:
             check_choice("representation", self.representation, REPRESENTATIONS)
         check_choice("loss", self.loss, LOSSES)
         check_choice("backend", self.backend, BACKENDS)
+        self._check_combinations()
         self.operator_names()
         thread_count(self.n_jobs)
         _check_whole("max_size", self.max_size, 1, LARGEST_MAX_SIZE)
@@ -56,7 +57,6 @@ class Settings:
         for name, value in (("tolerance", self.tolerance), ("time_limit", self.time_limit)):
             if value is not None and not (isinstance(value, Real) and 0 < value < math.inf):
                 raise InputError(f"{name} must be a positive number, not {value!r}")
-        self._check_combinations()
         self.resolved_parameters()
 
     def seeded(self) -> "Settings":

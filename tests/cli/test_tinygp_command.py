@@ -76,6 +76,8 @@ def test_a_file_from_any_editor_gives_the_same_run(gpc, content):
         ("1 0 0 0 2\n1 1\n\n2 x\n", "line 4, field 2: 'x' is not a finite number"),
         ("1 0 0 0 2\n1 1\n2 4 8\n", "line 3: 3 field(s)"),
         ("1 0 0 0 3\n1 1\n2 4\n", "line 3: the file ends after 2 case(s)"),
+        ("1 20000 -1 1 2", "line 1, field 2"),
+        ("1 2 -1e308 1e308 2", "line 1, field 3"),
     ],
 )
 def test_a_malformed_file_is_refused_with_the_position(refusal, text, cause):
@@ -88,7 +90,7 @@ def test_a_malformed_file_is_refused_with_the_position(refusal, text, cause):
     [
         (["x", SINE], "whole number for the seed"),
         ([SINE, "--popsiz", 3], "no such option: --popsiz"),
-        ([SINE, "--crossover-prob", 2], "crossover must be"),
+        ([SINE, "--crossover-prob", 2], "--crossover-prob must be"),
         ([SINE, "-o", "nowhere/best.json"], "folder does not exist"),
         ([SINE, "-o", "results/"], "names a folder"),
         ([], "cannot read problem.dat"),
