@@ -21,12 +21,12 @@ def success(runs: Sequence[Run]) -> Estimate:
 
 
 def mean(values: Iterable[float]) -> Estimate:
-    """With Student's interval."""
+    """Of what cannot be negative, with Student's interval."""
     sample = np.fromiter(values, float)
     centre, reach = float(sample.mean()), math.nan
     if len(sample) > 1:
         reach = float(stats.t.ppf((1 + _CONFIDENCE) / 2, len(sample) - 1) * stats.sem(sample))
-    return Estimate(centre, centre - reach, centre + reach)
+    return Estimate(centre, max(centre - reach, 0.0), centre + reach)
 
 
 def median(values: Iterable[float]) -> Estimate:

@@ -33,8 +33,8 @@ def _findings(results: Results) -> Findings:
             title,
             "generation",
             "best fitness",
-            generations_of(results[next(iter(trials.values()))]),
-            {name: course(results[trial], "best_fitness") for name, trial in trials.items()},
+            generations_of(results[next(iter(trials.values()))])[1:],  # the first would flatten the rest
+            {name: course(results[trial], "best_fitness")[1:] for name, trial in trials.items()},
         )
         for title, trials in (("Evolved coefficients", _FITTED), ("Unit coefficients", _UNIT))
     ]
