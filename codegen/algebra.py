@@ -57,6 +57,8 @@ def _apply(operator: Operator, operands: Sequence[Expr]) -> Expr:
             return _power(first, sympy.Integer(2 if operator.name == "square" else 3))
         case "pow" if last.is_Integer and is_small_whole(int(last)):
             return _power(first, last)
+        case "pow" if last.is_Number:
+            return _real_power(first, last)
         case "sqrt" | "abs":
             scale, rest = _split_scale(first)
             return _calculated(operator.name, scale) * _opaque(operator.name)(rest)
@@ -79,6 +81,15 @@ def _product(operator: Operator, left: Expr, right: Expr) -> Expr:
 def _power(base: Expr, exponent: Expr) -> Expr:
     scale, rest = _split_signed_scale(base)
     return _calculated("pow", scale, exponent) * rest**exponent
+
+
+def _real_power(base: Expr, exponent: Expr) -> Expr:
+    if exponent == 0:
+        return sympy.S.One
+    scale, rest = _split_scale(base)
+    if abs(exponent) == sympy.S.Half:
+        return _calculated("pow", scale, exponent) * _opaque("sqrt")(rest) ** (2 * exponent)
+    return _calculated("pow", scale, exponent) * _opaque("pow")(rest, exponent)
 
 
 def _split_scale(expression: Expr) -> tuple[Expr, Expr]:

@@ -10,7 +10,7 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -66,6 +66,16 @@ def item(array: NDArray[Any], index: int) -> Any:
 def choose(condition: bool, if_true: int, if_false: int) -> int:
     """Without a branch, for a condition that the CPU could not predict."""
     return if_false ^ ((if_true ^ if_false) & -int(condition))
+
+
+def cache_folder(function: Callable[..., Any]) -> Path:
+    """Where Numba would keep this function's code."""
+    return Path(FunctionCache(function).cache_path)
+
+
+def first_run_compilation() -> AbstractContextManager[None]:
+    """For other code that is compiled once and kept: it is then announced and timed like Numba's."""
+    return cast(AbstractContextManager[None], event.trigger_event("numba:compile"))
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from gpc.codegen import bounds as rules
 from gpc.codegen.elementary import exponential, inverse_trigonometric, power, trigonometric
 
 if TYPE_CHECKING:
@@ -56,6 +57,7 @@ class Operator:
     reference: Callable[..., Any]
     lanes: Callable[..., Lanes]
     derivatives: tuple[str, ...]
+    bounds: rules.Bounds
     c: Spelling
     python: Spelling
     sympy: Callable[..., Any]
@@ -98,14 +100,16 @@ def _library(
     python: str | None = None,
     default: bool = False,
     exact: bool = False,
+    bounds: rules.Bounds | None = None,
 ) -> Operator:
-    """A function of one operand that C, Python and sympy all know by the same name."""
+    """A function of one operand that C, Python and sympy all know by the same name. By default it rises."""
     return Operator(
         name,
         1,
         reference,
         lanes,
         (derivative,),
+        bounds or rules.rising(name),
         c=name + "{f}",
         python=Helper(python) if python else f"math.{name}",
         sympy=lambda sympy, a: getattr(sympy, name)(a, evaluate=False),
@@ -118,37 +122,39 @@ def _library(
 # fmt: off
 _TABLE = (
     Operator(
-        "add", 2, np.add, lambda a, b: a + b, ("g", "g"),
+        "add", 2, np.add, lambda a, b: a + b, ("g", "g"), ("a0 + b0", "a1 + b1"),
         c=_PLUS, python=_PLUS, symbol=_PLUS, sympy=lambda _, a, b: a + b, commutative=True, default=True,
     ),
     Operator(
-        "sub", 2, np.subtract, lambda a, b: a - b, ("g", "-g"),
+        "sub", 2, np.subtract, lambda a, b: a - b, ("g", "-g"), ("a0 - b1", "a1 - b0"),
         c=_MINUS, python=_MINUS, symbol=_MINUS, sympy=lambda _, a, b: a - b, default=True,
     ),
     Operator(
-        "mul", 2, np.multiply, lambda a, b: a * b, ("g*b", "g*a"),
+        "mul", 2, np.multiply, lambda a, b: a * b, ("g*b", "g*a"), rules.corners("{}*{}"),
         c=_TIMES, python=_TIMES, symbol=_TIMES, sympy=lambda _, a, b: a * b, commutative=True, default=True,
     ),
     Operator(
-        "div", 2, np.divide, lambda a, b: a / b, ("g/b", "-(g*y/b)"),
+        "div", 2, np.divide, lambda a, b: a / b, ("g/b", "-(g*y/b)"), rules.QUOTIENT,
         c=_OVER, python=Helper("return a / b if b else a * math.copysign(math.inf, b)"), symbol=_OVER,
         sympy=lambda _, a, b: a / b, cost=4, default=True,
     ),
     Operator(
-        "neg", 1, np.negative, lambda a: -a, ("-g",),
+        "neg", 1, np.negative, lambda a: -a, ("-g",), ("-a1", "-a0"),
         c=_NEGATIVE, python=_NEGATIVE, symbol=_NEGATIVE, sympy=lambda _, a: -a,
     ),
     Operator(
         "abs", 1, np.abs, abs, ("g*(less(0, a) - less(a, 0))",),
+        (rules.LEAST_MAGNITUDE, rules.GREATEST_MAGNITUDE),
         c="fabs{f}", python="math.fabs", sympy=lambda sympy, a: sympy.Abs(a, evaluate=False),
     ),
     Operator(
         "square", 1, lambda a: a * a, lambda a: a * a, ("g*(a + a)",),
+        (f"{rules.LEAST_MAGNITUDE}**2", f"{rules.GREATEST_MAGNITUDE}**2"),
         c=Helper("return a * a;"), python=Helper("return a * a"), sympy=lambda _, a: a**2,
         size=2, default=True,
     ),
     Operator(
-        "cube", 1, lambda a: a * a * a, lambda a: a * a * a, ("g*(a**2*3)",),
+        "cube", 1, lambda a: a * a * a, lambda a: a * a * a, ("g*(a**2*3)",), rules.rising("cube"),
         c=Helper("return a * a * a;"), python=Helper("return a * a * a"), sympy=lambda _, a: a**3,
         cost=2, size=2,
     ),
@@ -165,20 +171,22 @@ _TABLE = (
         python="return math.log(a) if a > 0 else -math.inf if a == 0 else math.nan",
     ),
     Operator(
-        "pow", 2, _reference_pow, power.power, ("g*b*pow(a, b - 1)", "g*y*log(a)"),
+        "pow", 2, _reference_pow, power.power, ("g*b*pow(a, b - 1)", "g*y*log(a)"), rules.POWER,
         c="pow{f}", python=Helper(_PYTHON_POW), symbol=Symbol("**", Binding.POWER),
         sympy=lambda _, a, b: a**b, cost=150, exact=False,
     ),
     _library(
         "sin", np.sin, trigonometric.sin, "g*cos(a)", cost=20, default=True,
+        bounds=rules.wave("sin", "cos({})"),
         python="return math.sin(a) if math.isfinite(a) else math.nan",
     ),
     _library(
         "cos", np.cos, trigonometric.cos, "-(g*sin(a))", cost=20, default=True,
+        bounds=rules.wave("cos", "-sin({})"),
         python="return math.cos(a) if math.isfinite(a) else math.nan",
     ),
     _library(
-        "tan", np.tan, trigonometric.tan, "g*(y**2 + 1)", cost=28,
+        "tan", np.tan, trigonometric.tan, "g*(y**2 + 1)", cost=28, bounds=rules.TANGENT,
         python="return math.tan(a) if math.isfinite(a) else math.nan",
     ),
     _library("tanh", np.tanh, exponential.tanh, "g*(1 - y**2)", cost=25, default=True),
@@ -188,6 +196,7 @@ _TABLE = (
     ),
     _library(
         "acos", np.arccos, inverse_trigonometric.acos, "-(g/sqrt(1 - a**2))", cost=25,
+        bounds=("acos(a1)", "acos(a0)"),
         python="return math.acos(a) if -1 <= a <= 1 else math.nan",
     ),
     _library("atan", np.arctan, inverse_trigonometric.atan, "g/(a**2 + 1)", cost=25),
@@ -195,7 +204,7 @@ _TABLE = (
         "min", 2,
         lambda a, b: np.where((a < b) | np.isnan(a), a, b),
         lambda a, b: ((a < b) | a.is_nan()).choose(a, b),
-        ("g*less(a, b)", "g - g*less(a, b)"),
+        ("g*less(a, b)", "g - g*less(a, b)"), ("min(a0, b0)", "min(a1, b1)"),
         c=Helper("return a < b || isnan(a) ? a : b;"),
         python=Helper("return a if a < b or math.isnan(a) else b"),
         sympy=lambda sympy, a, b: sympy.Min(a, b, evaluate=False), cost=3,
@@ -204,7 +213,7 @@ _TABLE = (
         "max", 2,
         lambda a, b: np.where((a > b) | np.isnan(a), a, b),
         lambda a, b: ((a > b) | a.is_nan()).choose(a, b),
-        ("g*less(b, a)", "g - g*less(b, a)"),
+        ("g*less(b, a)", "g - g*less(b, a)"), ("max(a0, b0)", "max(a1, b1)"),
         c=Helper("return a > b || isnan(a) ? a : b;"),
         python=Helper("return a if a > b or math.isnan(a) else b"),
         sympy=lambda sympy, a, b: sympy.Max(a, b, evaluate=False), cost=3,
@@ -213,7 +222,7 @@ _TABLE = (
         "less", 2,
         lambda a, b: np.less(a, b).astype(a.dtype),
         lambda a, b: (a < b).choose(a.like(1.0), 0.0),
-        ("0", "0"),
+        ("0", "0"), ("less(a1, b0)", "less(a0, b1)"),
         c=Helper("return a < b ? 1.0{f} : 0.0{f};"), python=Helper("return 1.0 if a < b else 0.0"),
         sympy=lambda sympy, a, b: sympy.Piecewise(
             (1, sympy.Lt(a, b, evaluate=False)), (0, True), evaluate=False
@@ -224,7 +233,7 @@ _TABLE = (
         "pdiv", 2,
         lambda a, b: np.where(np.abs(b) <= GUARD, a, a / b),
         lambda a, b: (abs(b) <= GUARD).choose(a, a / b),
-        ("pdiv(g, b)", f"-(pdiv(g*y, b)*less({GUARD}, abs(b)))"),
+        ("pdiv(g, b)", f"-(pdiv(g*y, b)*less({GUARD}, abs(b)))"), rules.guarded_quotient(GUARD),
         c=Helper(f"return fabs{{f}}(b) <= {GUARD}{{f}} ? a : a / b;"),
         python=Helper(f"return a if math.fabs(b) <= {GUARD} else a / b"),
         sympy=lambda sympy, a, b: sympy.Piecewise(
@@ -236,7 +245,7 @@ _TABLE = (
         "sdiv", 2,
         lambda a, b: np.where(b == 0, np.nan, a / b),
         lambda a, b: (abs(b) <= 0.0).choose(a.like(np.nan), a / b),
-        ("g/b", "-(g*y/b)"),
+        ("g/b", "-(g*y/b)"), rules.QUOTIENT,
         c=Helper("return fabs{f}(b) > 0.0{f} ? a / b : b / b;"),
         python=Helper("return a / b if b else math.nan"),
         sympy=lambda _, a, b: a / b, cost=6,
@@ -245,7 +254,7 @@ _TABLE = (
         "plog", 1,
         lambda a: np.where(np.abs(a) <= GUARD, 0, np.log(np.abs(a))),
         lambda a: (abs(a) <= GUARD).choose(0.0, exponential.log(abs(a))),
-        (f"pdiv(g, a)*less({GUARD}, abs(a))",),
+        (f"pdiv(g, a)*less({GUARD}, abs(a))",), rules.guarded_log(GUARD),
         c=Helper(f"return fabs{{f}}(a) <= {GUARD}{{f}} ? 0.0{{f}} : log{{f}}(fabs{{f}}(a));"),
         python=Helper(f"return 0.0 if math.fabs(a) <= {GUARD} else math.log(math.fabs(a))"),
         sympy=lambda sympy, a: sympy.Piecewise(

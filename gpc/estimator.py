@@ -21,10 +21,14 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     classic : run that representation's published algorithm, with no additions
     parameters : the representation's own, such as {"head": 7, "genes": 3}
     operators : names such as ["add", "mul", "sqrt"]
-        By default + - * /, square, sqrt, exp, log, sin, cos and tanh. Any formula may also be multiplied by
+        By default + - * /, square, sqrt, exp, log, sin, cos, tanh and constant powers. Any formula may also be multiplied by
         a constant and have one added.
-    loss : "mse", "mae", "max" or "relative"
+    loss : "mse", "mae", "huber", "max" or "relative"
+    huber_delta : the error at which "huber" turns from square to linear; by default a tenth of the target's spread
     max_size : the most nodes in a printed formula
+    costs : what operators count for when formulas are compared by size, such as {"div": 2, "sin": 5}
+    nesting : how many of some operators may lie inside one another, such as {"sin cos": 1, "exp": 2}
+    start : a formula to begin from, or a list of them
     tolerance : stop at this loss, and choose the smallest formula that reaches it
         In the target's units (RMSE for "mse"), or a fraction for "relative".
     max_evaluations : how many formulas to try; by default about ten seconds' worth
@@ -59,7 +63,11 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         parameters: Mapping[str, Any] | str | None = Settings.parameters,
         operators: Sequence[str] | None = Settings.operators,
         loss: str = Settings.loss,
+        huber_delta: float | None = Settings.huber_delta,
         max_size: int = Settings.max_size,
+        costs: Mapping[str, int] | str | None = Settings.costs,
+        nesting: Mapping[str, int] | str | None = Settings.nesting,
+        start: Sequence[str] | str | None = Settings.start,
         tolerance: float | None = Settings.tolerance,
         max_evaluations: int | None = Settings.max_evaluations,
         time_limit: float | None = Settings.time_limit,
@@ -73,7 +81,11 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.parameters = parameters
         self.operators = operators
         self.loss = loss
+        self.huber_delta = huber_delta
         self.max_size = max_size
+        self.costs = costs
+        self.nesting = nesting
+        self.start = start
         self.tolerance = tolerance
         self.max_evaluations = max_evaluations
         self.time_limit = time_limit

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gpc.codegen.errors import InputError, check_choice
+from gpc.codegen.errors import InputError
 from gpc.codegen.floats import float_format
 from gpc.codegen.ir import Floats, Programs, section, used_columns, with_own_code
 from gpc.codegen.operators import INPUT
@@ -13,7 +13,7 @@ from gpc.data.arrays import check_present, training_data
 from gpc.population import Population
 from gpc.runtime.choice import for_population, open_backend
 from gpc.runtime.dataset import Dataset
-from gpc.runtime.losses import LOSSES
+from gpc.runtime.losses import loss_for
 from gpc.runtime.workers import shares, thread_count
 
 
@@ -36,11 +36,13 @@ class Evaluator:
         backend: str = "auto",
         n_jobs: int | None = 1,
         sample_weight: Any = None,
+        huber_delta: float | None = None,
     ) -> None:
-        check_choice("loss", loss, LOSSES)
         data = training_data(X, y, sample_weight)
         self._names = data.inputs if data.inputs[0] in list(getattr(X, "columns", [])) else None
-        self._data = Dataset(data.X, data.y, data.weights, LOSSES[loss], float_format(dtype))
+        self._data = Dataset(
+            data.X, data.y, data.weights, loss_for(loss, data.y, huber_delta), float_format(dtype)
+        )
         self._backend = open_backend(for_population(backend))
         self._threads = thread_count(n_jobs)
 

@@ -25,14 +25,18 @@ class Backend(ABC):
         """A line for each output, with the total of each term."""
 
     def products(self, programs: Programs, data: Columns, wanted: Flags) -> Floats:
-        """A line for each output, with its dot products with its program's outputs up to itself."""
-        from gpc.runtime.products import add_products_of  # prediction does without Numba
+        """A line for each output, with its dot products with its program's outputs up to itself.
 
+        In all but a program's first output, what is not finite counts as zero.
+        """
         products = zero_products(programs)
         for index in np.flatnonzero(wanted).tolist():
-            lines = self.values(section(programs, index, index + 1), data)
-            own = products[programs.output_starts[index] : programs.output_starts[index + 1]]
-            add_products_of(lines, data.row_count, own)
+            lines = self.values(section(programs, index, index + 1), data)[:, : data.row_count]
+            lines[1:] = np.nan_to_num(lines[1:], posinf=0, neginf=0)
+            with np.errstate(all="ignore"):
+                products[programs.output_starts[index] :][: len(lines), : len(lines)] = np.tril(
+                    lines @ lines.T
+                )
         return products
 
     def losses(self, programs: Programs, data: Dataset) -> Floats:

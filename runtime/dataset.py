@@ -53,6 +53,8 @@ class Columns:
         self.form = form
         self.row_count, self.input_count = rows.shape
         self.padded_count, self._equal_weights_until = padded(self.row_count), 0
+        if self.row_count < BLOCK_ROWS:  # a narrower machine does less idle work
+            self.padded_count = max(1 << (self.row_count - 1).bit_length(), _LEAST_ROWS)
         self.lines = empty_lines(self.input_count + spare_lines, self.row_count, form)
         with np.errstate(over="ignore"):
             self.lines[: self.input_count, : self.row_count] = rows.T
@@ -81,10 +83,9 @@ class Dataset(Columns):
             X, y, weights = X[weights > 0], y[weights > 0], weights[weights > 0]
         super().__init__(X, form, len(EXTRA_COLUMNS))
         self.loss = loss
-        if self.row_count < BLOCK_ROWS:  # a narrower machine does less idle work
-            self.padded_count = max(1 << (self.row_count - 1).bit_length(), _LEAST_ROWS)
         self.extra_columns = np.arange(self.input_count, len(self.lines))
         self.unit = 1.0 if loss.is_relative or loss.is_summed else power_of_two_near(float(np.abs(y).max()))
+        self.unit = loss.threshold or self.unit
         shares = np.ones(len(y)) if weights is None else weights / weights.max()
         sizes = _magnitudes(y, loss) if loss.is_relative else np.full(len(y), self.unit)
         weight = shares * (sizes.min() / sizes) ** 2
@@ -93,7 +94,9 @@ class Dataset(Columns):
         spread = self.deviation or abs(self.mean) or 1.0
         if weights is None and not loss.is_relative:
             self._equal_weights_until = max(self.row_count // BLOCK_ROWS - 1, 0) * BLOCK_ROWS
-        if loss.reduction.combine == "add" and not loss.is_summed:
+        if loss.threshold:  # it reads `weight`
+            shares = np.ones(len(y))
+        elif loss.reduction.combine == "add" and not loss.is_summed:
             shares = (shares / shares.sum()) ** (1 / loss.power)
         self._fill(
             target=y,

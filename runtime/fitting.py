@@ -15,21 +15,29 @@ from gpc.codegen.passes.writing import Record
 from gpc.runtime.backend import Backend, zero_products
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.linear import solve_damped
-from gpc.runtime.losses import RESIDUAL
+from gpc.runtime.losses import SQUARES, Objective
 
-_FIRST_DAMPING = 1e-4
+_LEAST_DAMPING_AFTER_FAILURE = 1e-5
 _AFTER_SUCCESS, _AFTER_FAILURE = 0.1, 30.0
 _PROGRESS = np.dtype([("cost", "f8"), ("damping", "f8"), ("goal", "f8")])
 
 
+class Effort(NamedTuple):
+    iterations: int
+    least_gain: float  # a program stops when its next step promises less than this fraction
+    first_damping: float = 1e-4
+    ridge: float = 0.0  # times the cost; holds back constants that are known to be of ordinary size
+
+
 class Fitted(NamedTuple):
     programs: Programs
-    unexplained: Floats  # the fraction of the target's variance; infinite for a program with a fault
+    unexplained: Floats  # for least squares, the fraction of the variance; infinite after a fault
 
 
 class _State(NamedTuple):
     best: Programs
     trial: Programs  # the residual and its derivatives, with the constants that are being tried
+    free: Flags
     progress: NDArray[np.void]
     active: Flags
     products: Floats  # at the best constants
@@ -37,40 +45,55 @@ class _State(NamedTuple):
     step: Floats
     least_gain: float
     least_damping: float
+    ridge: float
+    stride: float
 
 
 def fit_constants(
     programs: Programs,
     data: Dataset,
     backend: Backend,
-    iterations: int,
-    least_gain: float,
+    effort: Effort,
     goals: Floats | float = math.inf,
+    free: Flags | None = None,
+    objective: Objective = SQUARES,
 ) -> Fitted:
-    """Least squares for one-output programs; none ends worse than it began.
+    """For one-output programs; none ends worse than it began, and one that cannot reach its goal stops.
 
-    A program stops when its next step promises less than the fraction `least_gain`, or cannot reach its goal.
+    `free` flags the constants that may change, by their place in the code. By default all may.
     """
-    residuals = wrap(programs, RESIDUAL, data.extra_columns)
-    trial = differentiate(residuals, residuals.code["op"] == CONSTANT)
+    free = programs.code["op"] == CONSTANT if free is None else free
+    trial = linearise(programs, free, data, objective)
     progress, products = np.empty(program_count(programs), _PROGRESS), zero_products(trial)
-    progress["cost"], progress["damping"], progress["goal"] = math.inf, _FIRST_DAMPING, goals
+    progress["cost"], progress["damping"], progress["goal"] = math.inf, effort.first_damping, goals
     width, active = products.shape[1], np.ones(len(progress), np.bool_)
     state = _State(
         with_own_code(programs),
         trial,
+        free,
         progress,
         active,
         products,
         np.empty((width, width)),
         np.empty(width),
-        least_gain,
-        least_damping=4 * data.form.epsilon,
+        effort.least_gain,
+        4 * data.form.epsilon,
+        effort.ridge,
+        objective.stride,
     )
-    for _ in range(iterations + 1):
+    for _ in range(effort.iterations + 1):
         if not _advance(state, backend.products(trial, data, active)):
             break
     return Fitted(state.best, progress["cost"].copy())
+
+
+def linearise(programs: Programs, free: Flags, data: Dataset, objective: Objective = SQUARES) -> Programs:
+    """Programs whose outputs are the residual and its derivative by each free constant."""
+    residuals = wrap(programs, objective.residual, data.extra_columns)
+    shifts = np.repeat((residuals.starts - programs.starts)[:-1], np.diff(programs.starts))
+    moved = np.zeros(len(residuals.code), np.bool_)
+    moved[(np.arange(len(free)) + shifts)[free]] = True
+    return differentiate(residuals, moved)
 
 
 @kernel
@@ -87,9 +110,11 @@ def _advance(state: _State, all_products: Floats) -> bool:
                 progress.cost = kept[0, 0]
                 progress.damping = max(progress.damping * _AFTER_SUCCESS, state.least_damping)
             else:
-                progress.damping = max(progress.damping, _FIRST_DAMPING * _AFTER_SUCCESS) * _AFTER_FAILURE
-            state.active[index] = progress.cost < math.inf and _propose(state, progress, kept, best, trial)
-            any_active |= state.active[index]
+                progress.damping = max(progress.damping, _LEAST_DAMPING_AFTER_FAILURE) * _AFTER_FAILURE
+            state.active[index] = progress.cost < math.inf and _is_worth_a_step(state, progress, kept)
+            if state.active[index]:
+                _take_step(state, state.free[state.best.starts[index] :], best, trial)
+                any_active = True
     return any_active
 
 
@@ -103,11 +128,15 @@ def _accept(trial: Code, products: Floats, best: Code, kept: Floats) -> None:
 
 
 @helper
-def _propose(state: _State, progress: Record, products: Floats, best: Code, trial: Code) -> bool:
-    gain = solve_damped(products, progress.damping, state.factor, state.step)
+def _is_worth_a_step(state: _State, progress: Record, products: Floats) -> bool:
+    gain = solve_damped(products, progress.damping, state.ridge * progress.cost, state.factor, state.step)
+    return bool(gain > state.least_gain * progress.cost and progress.cost - gain < progress.goal)
+
+
+@helper
+def _take_step(state: _State, free: Flags, best: Code, trial: Code) -> None:
     line = 1
     for value in range(len(best)):
-        if best[value].op == CONSTANT:
-            trial[value].constant = best[value].constant - state.step[line]
+        if free[value]:
+            trial[value].constant = best[value].constant - state.stride * state.step[line]
             line += 1
-    return bool(gain > state.least_gain * progress.cost and progress.cost - gain < progress.goal)

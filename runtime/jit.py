@@ -23,7 +23,7 @@ from gpc.runtime.frame import (
     read_constant,
 )
 from gpc.runtime.losses import Reduction
-from gpc.runtime.native import Cpu, NativeFunction, host_cpu
+from gpc.runtime.native import Cpu, NativeFunction, host_cpu, object_code
 
 _ROWS_AHEAD = 64
 _KEPT_FUNCTIONS = 2048
@@ -109,7 +109,9 @@ def _compiled(
 ) -> NativeFunction:
     instructions, values = np.frombuffer(code, INSTRUCTION), np.frombuffer(outputs, np.int64)
     program = Programs(instructions, np.array([0, len(instructions)]), values, np.array([0, len(values)]))
-    return NativeFunction(function_text(program, reduction, form, layout, cpu.vector_unit), cpu)
+    return NativeFunction(
+        object_code(function_text(program, reduction, form, layout, cpu.vector_unit), cpu), cpu
+    )
 
 
 def function_text(

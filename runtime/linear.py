@@ -6,36 +6,42 @@
 import math
 
 from gpc.codegen.ir import Floats
-from gpc.codegen.kernels import helper
+from gpc.codegen.kernels import helper, subroutine
 
 
 @helper
-def solve_damped(products: Floats, damping: float, factor: Floats, step: Floats) -> float:
+def solve_damped(products: Floats, damping: float, ridge: float, factor: Floats, step: Floats) -> float:
     """Write the step to subtract from the constants, from line 1 on. Returns the promised fall in cost.
 
-    Damping is relative to the diagonal, so the units of a constant do not matter.
+    Damping is relative to the diagonal plus the ridge. Without a ridge, a constant's units do not matter.
     """
     count, gain = len(products), 0.0
-    _cholesky(products, damping, factor)
-    for line in range(1, count):
-        total = products[line, 0]
-        for column in range(1, line):
-            total -= factor[line, column] * step[column]
-        step[line] = total * factor[line, line]
+    cholesky(products, damping, ridge, factor)
+    substitute_forwards(products, factor, step)
     for line in range(count - 1, 0, -1):
         total = step[line]
         for below in range(line + 1, count):
             total -= factor[below, line] * step[below]
         step[line] = total * factor[line, line]
-        gain += step[line] * (products[line, 0] + damping * products[line, line] * step[line])
+        gain += step[line] * (products[line, 0] + damping * (products[line, line] + ridge) * step[line])
     return gain
 
 
 @helper
-def _cholesky(products: Floats, damping: float, factor: Floats) -> None:
+def substitute_forwards(products: Floats, factor: Floats, shares: Floats) -> None:
+    """Write the residual's share in each derivative, once that is made orthogonal to those before it."""
+    for line in range(1, len(products)):
+        total = products[line, 0]
+        for column in range(1, line):
+            total -= factor[line, column] * shares[column]
+        shares[line] = total * factor[line, line]
+
+
+@subroutine
+def cholesky(products: Floats, damping: float, ridge: float, factor: Floats) -> None:
     """The diagonal holds reciprocals. Zero there freezes a constant that adds nothing to those before it."""
     for line in range(1, len(products)):
-        pivot = products[line, line] * (1 + damping)
+        pivot = products[line, line] + damping * (products[line, line] + ridge)
         for column in range(1, line):
             total = products[line, column]
             for earlier in range(1, column):

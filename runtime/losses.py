@@ -1,9 +1,12 @@
 """Losses and other sums over the rows, as IR templates that every back end fuses with a program."""
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from gpc.codegen.ir import Programs
+import numpy as np
+
+from gpc.codegen.errors import check_choice
+from gpc.codegen.ir import Floats, Programs
 from gpc.codegen.parser import parse
 
 # The columns that a dataset keeps after its inputs; `Dataset` says what they hold.
@@ -20,12 +23,26 @@ class Reduction:
     combine: str = "add"
 
 
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """Constants are fitted to the sum of the squares of `residual`."""
+
+    residual: Programs
+    stride: float = 1.0  # the share of a Gauss-Newton step that does not overshoot
+
+
 @dataclass(frozen=True)
 class Loss:
     reduction: Reduction
+    objective: Objective | None = None  # nearer to this loss than least squares is
     power: int = 1  # the loss is in the target's units to this power
     is_relative: bool = False
     is_summed: bool = False  # over the rows, where other losses are means
+    threshold: float = 0.0  # Huber's, in the target's units
+
+    def in_units_of(self, scale: float) -> "Loss":
+        """For a target that is divided by the scale."""
+        return replace(self, threshold=self.threshold / scale)
 
 
 def _template(*formulas: str) -> Programs:
@@ -33,12 +50,41 @@ def _template(*formulas: str) -> Programs:
 
 
 _ABSOLUTE = _template("abs((p - target)*factor)")
+_ERROR = "((p - target)*factor)"
+_CLIPPED = f"min(abs{_ERROR}, 1)"
+_KNEE = f"(1/max(abs{_ERROR}, 1))"
+
+
+def _objective(formula: str, stride: float = 1.0) -> Objective:
+    return Objective(_template(formula), stride)
+
+
+SQUARES = _objective("(p - target)*root")
+_ROOTS = _objective(f"{_ERROR}/sqrt(abs{_ERROR} + 1e-30)", stride=0.5)
 LOSSES = {
-    "mse": Loss(Reduction(_template("((p - target)*factor)**2")), power=2),
-    "mae": Loss(Reduction(_ABSOLUTE)),
-    "max": Loss(Reduction(_ABSOLUTE, combine="max")),
-    "relative": Loss(Reduction(_ABSOLUTE), is_relative=True),
+    "mse": Loss(Reduction(_template(f"{_ERROR}**2")), power=2),
+    "mae": Loss(Reduction(_ABSOLUTE), _ROOTS),
+    "huber": Loss(
+        Reduction(_template(f"weight*{_CLIPPED}*(2*abs{_ERROR} - {_CLIPPED})")),
+        _objective(f"{_ERROR}*sqrt(weight*{_KNEE}*(2 - {_KNEE}))", stride=0.6),
+        power=2,
+        threshold=1.0,
+    ),
+    "max": Loss(Reduction(_ABSOLUTE, combine="max"), _objective(f"{_ERROR}**3")),
+    "relative": Loss(Reduction(_ABSOLUTE), _ROOTS, is_relative=True),
 }
+
+_HUBER_SHARE = 0.1  # of the target's spread
+
+
+def loss_for(name: str, y: Floats, huber_delta: float | None = None) -> Loss:
+    check_choice("loss", name, LOSSES)
+    if not LOSSES[name].threshold:
+        return LOSSES[name]
+    distances = np.abs(y - np.median(y))
+    spread = np.median(distances) or distances.mean() or 1.0
+    return replace(LOSSES[name], threshold=float(huber_delta or _HUBER_SHARE * spread))
+
 
 SUMMED_ERROR = Loss(Reduction(_ABSOLUTE), is_summed=True)
 
@@ -60,4 +106,3 @@ def selection_range(reach: float, precision: float, is_relative: bool) -> Loss:
 
 # What the best line through (output, target) needs: the mean, the mean square and the covariance.
 MOMENTS = Reduction(_template("p*weight", "p*weight*p", "p*weight*centred"))
-RESIDUAL = _template("(p - target)*root")

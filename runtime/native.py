@@ -52,9 +52,9 @@ def object_code(text: str, cpu: Cpu) -> bytes:
 class NativeFunction:
     """`void run(void *)`. The code is freed with this object."""
 
-    def __init__(self, text: str, cpu: Cpu) -> None:
+    def __init__(self, code: bytes, cpu: Cpu) -> None:
         self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _machine(cpu))
-        self._engine.add_object_file(binding.ObjectFileRef.from_data(object_code(text, cpu)))
+        self._engine.add_object_file(binding.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
         self.address: int = self._engine.get_function_address(FUNCTION_NAME)
         self.call = SIGNATURE(self.address)

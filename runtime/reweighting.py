@@ -5,9 +5,9 @@ import numpy as np
 from gpc.codegen.ir import Programs
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
-from gpc.runtime.fitting import fit_constants
+from gpc.runtime.fitting import Effort, fit_constants
 
-_STEPS, _LEAST_GAIN = 2, 1e-9
+_ROUND = Effort(2, 1e-9)
 _PATIENCE, _REAL_GAIN = 4, 1e-4  # stop after this many rounds without lowering the loss by this fraction
 _LEAST_ERROR = 1e-6  # of the mean error; a row that is met exactly would take all the weight
 
@@ -26,9 +26,7 @@ def fit_to_loss(program: Programs, data: Dataset, backend: Backend, rounds: int)
             if data.loss.reduction.combine == "max"
             else 1 / errors
         )
-        program = fit_constants(
-            program, data.with_roots(factor * np.sqrt(weights)), backend, _STEPS, _LEAST_GAIN
-        )[0]
+        program = fit_constants(program, data.with_roots(factor * np.sqrt(weights)), backend, _ROUND)[0]
         loss = backend.losses(program, data)[0]
         idle = 0 if loss < least * (1 - _REAL_GAIN) else idle + 1
         best, least = (program, loss) if loss < least else (best, least)

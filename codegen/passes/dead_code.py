@@ -33,6 +33,11 @@ def extract(programs: Programs, sources: Indexes, values: Indexes) -> tuple[Prog
     return _run(programs, sources, values, np.arange(len(sources) + 1))
 
 
+def select(programs: Programs, indexes: Indexes) -> Programs:
+    """Some of the one-output programs."""
+    return extract(programs, indexes, programs.outputs[indexes])[0]
+
+
 def _run(
     programs: Programs, sources: Indexes, wanted: Indexes, wanted_starts: Indexes
 ) -> tuple[Programs, Indexes]:

@@ -2,28 +2,41 @@
 
 import numpy as np
 
-from gpc.codegen.ir import Indexes, Programs, code_of, longest, outputs_of, program_count
+from gpc.codegen.ir import Flags, Indexes, Programs, code_of, longest, outputs_of, program_count
 from gpc.codegen.kernels import kernel
 from gpc.codegen.operators import ARITY, SIZE
 
 _CEILING = 1 << 60  # sharing can double the size with each instruction
 
 
-def formula_sizes(programs: Programs) -> Indexes:
-    """The size of each output. Printing may do better by joining powers, as in `x**4`."""
-    sizes = np.empty(len(programs.outputs), np.int64)
-    _count_nodes(programs, np.zeros(longest(programs), np.int64), sizes)
-    return sizes
+def formula_sizes(programs: Programs, weights: Indexes = SIZE) -> Indexes:
+    """The size of each output, with a weight for each opcode. Printing may do better, as in `x**4`."""
+    return _measure(programs, weights, False)
+
+
+def nesting_depths(programs: Programs, counted: Flags) -> Indexes:
+    """For each output, the most operations that lie inside one another among the flagged opcodes."""
+    return _measure(programs, counted.astype(np.int64), True)
+
+
+def _measure(programs: Programs, weights: Indexes, takes_deeper: bool) -> Indexes:
+    results = np.empty(len(programs.outputs), np.int64)
+    _count_nodes(programs, np.array(weights), takes_deeper, np.zeros(longest(programs), np.int64), results)
+    return results
 
 
 @kernel
-def _count_nodes(programs: Programs, nodes: Indexes, sizes: Indexes) -> None:
+def _count_nodes(
+    programs: Programs, weights: Indexes, takes_deeper: bool, nodes: Indexes, results: Indexes
+) -> None:
     for index in range(program_count(programs)):
         code, outputs = code_of(programs, index), outputs_of(programs, index)
         for value in range(len(code)):
             instruction = code[value]
             arity = ARITY[instruction.op]
-            below = (arity > 0) * nodes[instruction.left] + (arity > 1) * nodes[instruction.right]
-            nodes[value] = min(SIZE[instruction.op] + below, _CEILING)
+            left, right = (arity > 0) * nodes[instruction.left], (arity > 1) * nodes[instruction.right]
+            nodes[value] = min(
+                weights[instruction.op] + (max(left, right) if takes_deeper else left + right), _CEILING
+            )
         for place in range(len(outputs)):
-            sizes[programs.output_starts[index] + place] = nodes[outputs[place]]
+            results[programs.output_starts[index] + place] = nodes[outputs[place]]

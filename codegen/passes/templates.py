@@ -54,4 +54,4 @@ def expand(
         else:
             numbers[value] = here
             here = write_renumbered(code, here, template[value], numbers)
-    return here, numbers[templates.outputs[which]]
+    return here, numbers[templates.outputs[templates.output_starts[which]]]

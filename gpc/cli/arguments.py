@@ -32,6 +32,12 @@ ModelOutput = Annotated[
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", help="How many threads to use.  [default: every core]")
 ]
+HuberDelta = Annotated[
+    float | None,
+    typer.Option(
+        metavar="ERROR", help="Where huber turns linear.  [default: a tenth of the target's spread]"
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 

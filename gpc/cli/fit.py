@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gpc.cli.arguments import AsJson, Backend, DataFile, Jobs, ModelOutput, Target, check_output
+from gpc.cli.arguments import AsJson, Backend, DataFile, HuberDelta, Jobs, ModelOutput, Target, check_output
 from gpc.cli.output import note, write, write_json, write_lines
 from gpc.cli.summary import describe, loss_label, write_front, write_model
 from gpc.files import fresh_path
@@ -44,9 +44,19 @@ def fit(
         str | None, _option("LIST", "Operators separated by commas, such as add,mul,div,sqrt.")
     ] = None,
     loss: Annotated[
-        str, _option("NAME", "What to minimise, such as mse, mae, max or relative.")
+        str, _option("NAME", "What to minimise: mse, mae, huber, max or relative.")
     ] = Settings.loss,
+    huber_delta: HuberDelta = None,
     max_size: Annotated[int, _option("N", "The most nodes in a formula.")] = Settings.max_size,
+    costs: Annotated[
+        str | None, _option("LIST", "What operators count for, in nodes, such as div=2,sin=5.")
+    ] = None,
+    nesting: Annotated[
+        str | None, _option("LIST", "How many may lie inside one another, such as 'sin cos=1,exp=2'.")
+    ] = None,
+    start: Annotated[
+        list[str] | None, _option("FORMULA", "A formula to begin from; may be repeated.")
+    ] = None,
     tolerance: Annotated[
         float | None, _option("LOSS", "Stop at this loss (RMSE for mse); deliver the smallest such formula.")
     ] = Settings.tolerance,
@@ -72,7 +82,9 @@ def fit(
     """
     from gpc.data.table import read_training_data
 
-    settings = Settings(**{field.name: context.params[field.name] for field in fields(Settings)})
+    settings = Settings(
+        **{field.name: context.params[field.name] for field in fields(Settings)} | {"start": start or None}
+    )
     settings.check()
     _check_destination(output, data_file)
     data = read_training_data(data_file, target)
@@ -125,6 +137,8 @@ def _report(result: Result, settings: Settings, path: Path, as_json: bool) -> No
         write()
         write_model(model)
     note(f"Tried {result.evaluations:,} formulas in {result.seconds:.1f} s. Saved the model as {path}")
+    if model.scores.get("proved_finite") == 0:
+        note("This model fits far better than any that could be proved finite over the ranges of the inputs.")
     if reached is False:
         note(
             f"The tolerance of {settings.tolerance:g} was not reached: the model's "

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from gpc.codegen.ir import Code, Floats, Indexes, Programs, allocate, trimmed
+from gpc.codegen.ir import Code, Floats, Indexes, Programs, allocate, instructions, trimmed
 from gpc.codegen.kernels import choose, helper, item, kernel
 from gpc.codegen.operators import ARITY
+from gpc.codegen.passes.sizes import formula_sizes
 from gpc.codegen.passes.writing import Record, close, room_for, write, write_output
 from gpc.representations.primitives import Primitives
 from gpc.representations.protocol import Genomes, Parents, Representation
@@ -24,6 +25,19 @@ def lower_trees(trees: Genomes) -> Programs:
     programs = allocate(len(trees), trees.size, len(trees))
     _lower_each(trees, new_stack(trees.shape[1]), programs)
     return trimmed(programs)
+
+
+def trees_of(programs: Programs, max_length: int) -> Genomes:
+    """The one-output programs that are short enough, with shared values written out."""
+    indexes = np.flatnonzero(formula_sizes(programs) <= max_length).tolist()
+    trees = np.zeros((len(indexes), max_length), NODE)
+    for tree, index in zip(trees, indexes, strict=True):
+        code, waiting, length = instructions(programs, index), [programs.outputs[index]], 0
+        while waiting:
+            step = code[waiting.pop()]
+            tree[length], length = (step.op, step.column, step.constant), length + 1
+            waiting += reversed(step.operands)
+    return trees
 
 
 class Trees(Representation):

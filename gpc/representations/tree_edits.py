@@ -74,14 +74,20 @@ def subtree_end(tree: Genomes, position: int) -> int:
 
 
 @helper
+def size_of(tree: Genomes) -> int:
+    size = 0
+    for position in range(len(tree)):
+        size += item(SIZE, tree[position].op)
+    return size
+
+
+@helper
 def _keep_if_small(
     draft: Genomes, primitives: Primitives, stream: Stream, tree: Genomes, is_last: bool
 ) -> bool:
-    size = 0
-    for position in range(len(draft)):
-        size += item(SIZE, draft[position].op)
+    size = size_of(draft)
     if size <= primitives.max_size:
-        _append(draft, tree, 0)
+        append(draft, tree, 0)
     elif is_last:
         set_symbol(tree[0], INPUT, below(stream, primitives.input_count), 0.0)
     return size <= primitives.max_size
@@ -93,8 +99,8 @@ def _edit(family: _Family, draft: Genomes) -> int:
     kind = weighted(stream, _CUMULATIVE_SHARES)
     start = 0 if kind == _ADD_TERM and chance(stream, 0.5) else below(stream, len(mother))
     stop = subtree_end(mother, start)
-    here = _replace(kind, mother[start:stop], family, draft, _append(mother[:start], draft, 0))
-    return _append(mother[stop:], draft, here)
+    here = _replace(kind, mother[start:stop], family, draft, append(mother[:start], draft, 0))
+    return append(mother[stop:], draft, here)
 
 
 @helper
@@ -116,7 +122,7 @@ def _replace(kind: int, subtree: Genomes, family: _Family, draft: Genomes, here:
 
 @helper
 def _change_root(subtree: Genomes, family: _Family, draft: Genomes, here: int) -> int:
-    stop, root = _append(subtree, draft, here), draft[here]
+    stop, root = append(subtree, draft, here), draft[here]
     if ARITY[root.op] > 0:
         root.op = random_of_arity(family.primitives, ARITY[root.op], family.stream)
     elif root.op == CONSTANT and chance(family.stream, 0.5):
@@ -129,29 +135,29 @@ def _change_root(subtree: Genomes, family: _Family, draft: Genomes, here: int) -
 @helper
 def _enclose(subtree: Genomes, family: _Family, draft: Genomes, here: int) -> int:
     op = random_operator(family.primitives, family.stream)
-    here = _put(draft, here, op, 0.0)
+    here = put(draft, here, op, 0.0)
     if ARITY[op] == 1:
-        return _append(subtree, draft, here)
+        return append(subtree, draft, here)
     if chance(family.stream, 0.5):
-        return _append(subtree, draft, _branch(family, draft, here))
-    return _branch(family, draft, _append(subtree, draft, here))
+        return append(subtree, draft, _branch(family, draft, here))
+    return _branch(family, draft, append(subtree, draft, here))
 
 
 @helper
 def _add_term(subtree: Genomes, family: _Family, draft: Genomes, here: int) -> int:
-    here = _append(subtree, draft, _put(draft, here, ADD, 0.0))
-    return _branch(family, draft, _put_neutral(draft, _put(draft, here, MUL, 0.0), 0.0, family))
+    here = append(subtree, draft, put(draft, here, ADD, 0.0))
+    return _branch(family, draft, _put_neutral(draft, put(draft, here, MUL, 0.0), 0.0, family))
 
 
 @helper
 def _add_constant(subtree: Genomes, family: _Family, draft: Genomes, here: int) -> int:
     op, neutral = (MUL, 1.0) if chance(family.stream, 0.5) else (ADD, 0.0)
-    return _append(subtree, draft, _put_neutral(draft, _put(draft, here, op, 0.0), neutral, family))
+    return append(subtree, draft, _put_neutral(draft, put(draft, here, op, 0.0), neutral, family))
 
 
 @helper
 def _put_neutral(draft: Genomes, here: int, neutral: float, family: _Family) -> int:
-    return _put(draft, here, CONSTANT, near_neutral(neutral, family.primitives, family.stream))
+    return put(draft, here, CONSTANT, near_neutral(neutral, family.primitives, family.stream))
 
 
 @subroutine
@@ -179,17 +185,17 @@ def _grow(draft: Genomes, here: int, limit: int, primitives: Primitives, stream:
 def _append_part(tree: Genomes, first: int, stream: Stream, draft: Genomes, here: int) -> int:
     """A random subtree that starts at `first` or later."""
     start = first + below(stream, len(tree) - first)
-    return _append(tree[start : subtree_end(tree, start)], draft, here)
+    return append(tree[start : subtree_end(tree, start)], draft, here)
 
 
 @subroutine
-def _append(nodes: Genomes, draft: Genomes, here: int) -> int:
+def append(nodes: Genomes, draft: Genomes, here: int) -> int:
     for position in range(len(nodes)):
         draft[np.uintp(here + position)] = nodes[position]
     return here + len(nodes)
 
 
 @helper
-def _put(draft: Genomes, here: int, op: int, constant: float) -> int:
+def put(draft: Genomes, here: int, op: int, constant: float) -> int:
     set_symbol(draft[here], op, 0, constant)
     return here + 1

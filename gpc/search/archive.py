@@ -56,7 +56,7 @@ class Archive:
         entries["loss"] = math.inf
         self.niches = Niches(entries, np.ones(entries.shape[:2]), of_size)
         self.genomes = np.zeros((entries.size, *example.shape[1:]), example.dtype)
-        self._members = np.empty(0, np.int64)
+        self.places = np.empty(0, np.int64)
 
     @property
     def entries(self) -> Entries:
@@ -65,11 +65,11 @@ class Archive:
 
     @property
     def members(self) -> Entries:
-        return np.take(self.entries, self._members)
+        return np.take(self.entries, self.places)
 
     @property
     def is_empty(self) -> bool:
-        return len(self._members) == 0
+        return len(self.places) == 0
 
     def after(self, arrivals: list[Candidates]) -> "Archive":
         """A new archive that has taken in the candidates. Other threads may still be reading this one."""
@@ -79,22 +79,29 @@ class Archive:
             _admit_each(entries, _as_bytes(genomes), archive.niches, archive.genomes)
         _set_bars(archive.niches)
         archive.genomes = archive.genomes.view(self.genomes.dtype).reshape(self.genomes.shape)
-        archive._members = np.flatnonzero(archive.entries["loss"] < math.inf)
+        archive.places = np.flatnonzero(archive.entries["loss"] < math.inf)
         return archive
 
     def choose_parents(self, streams: Streams) -> Parents:
         mothers, fathers = np.empty((2, len(streams)), np.int64)
-        island_starts = np.searchsorted(
-            self._members, np.arange(ISLANDS + 1) * (len(self.genomes) // ISLANDS)
-        )
-        _choose_parents(self.entries, self._members, island_starts, streams, mothers, fathers)
+        island_starts = np.searchsorted(self.places, np.arange(ISLANDS + 1) * (len(self.genomes) // ISLANDS))
+        _choose_parents(self.entries, self.places, island_starts, streams, mothers, fathers)
         return Parents(self.genomes, self.entries["value"].copy(), mothers, fathers)
 
-    def best_of_each_size(self) -> Candidates:
+    def best(self) -> Candidates:
+        """On a tie, the smallest."""
+        entries = self.members
+        return self._at(self.places[np.lexsort((entries["size"], entries["loss"]))[:1]])
+
+    def best_of_each_size(self, count: int = 1) -> Candidates:
         entries = self.members
         ranked = np.lexsort((entries["loss"], entries["size"]))
-        best = self._members[ranked[np.unique(entries["size"][ranked], return_index=True)[1]]]
-        return Candidates(self.genomes[best], self.entries[best])
+        ranked = ranked[np.sort(np.unique(entries["shape"][ranked], return_index=True)[1])]
+        sizes = entries["size"][ranked]
+        return self._at(self.places[ranked[np.arange(len(sizes)) - np.searchsorted(sizes, sizes) < count]])
+
+    def _at(self, places: Indexes) -> Candidates:
+        return Candidates(np.take(self.genomes, places, axis=0), self.entries[places])
 
 
 def _as_bytes(genomes: Genomes) -> NDArray[np.uint8]:

@@ -1,21 +1,28 @@
 """The work on one batch of children: vary, lower, screen, fit and score. Each is a native loop."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gpc.codegen.ir import Programs
-from gpc.codegen.passes.dead_code import extract
-from gpc.representations.protocol import Genomes, Representation
-from gpc.representations.randomness import Streams
+from gpc.codegen.passes.dead_code import extract, select
+from gpc.knobs import K
+from gpc.representations.protocol import Genomes, Learner, Representation, Scored
+from gpc.representations.randomness import Streams, uniforms
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
-from gpc.runtime.fitting import fit_constants
+from gpc.runtime.fitting import Effort, fit_constants
 from gpc.search.archive import ISLANDS, Archive, Candidates, Entries
+from gpc.search.guidance import Guide
+from gpc.search.rules import Rules
 from gpc.search.scaling import constants_by_source, read_scaling, scaled
 from gpc.search.screening import Origins, screen
 
-_LEAST_GAIN = 2e-3
+GUIDED_SHARE = K("guided", 0.12)
+UNSAFE = 1.2  # the factor on the error of a formula that may have a pole
+
+_LEAST_GAIN = K("lg", 2e-3)
 _BEYOND_THE_BAR = 1.02  # a first step often promises a little less than later ones reach
 
 
@@ -24,23 +31,39 @@ class Breeder:
     representation: Representation
     data: Dataset
     backend: Backend
+    rules: Rules
     fit_iterations: int
     goal: float  # lower losses count as this one, so that only size can improve on them
+    guide: Guide | None
 
     def breed(self, archive: Archive, streams: Streams) -> Candidates:
         """A child for each stream; returns those that may earn a place."""
-        children, origins = self._children(archive, streams)
+        return self.assess(*self._children(archive, streams), archive)
+
+    def assess(self, children: Genomes, origins: Origins, archive: Archive) -> Candidates:
         lowered = self.representation.lower(children)
-        chosen, entries = screen(
-            lowered, origins, archive.niches, self.data, self.backend, self.fit_iterations > 0
-        )
+        prices, will_fit = self.rules.prices(lowered), self.fit_iterations > 0
+        chosen, entries = screen(lowered, prices, origins, archive.niches, self.data, self.backend, will_fit)
         bare, numbers = extract(lowered, chosen, entries["value"].copy())
         genomes, formulas = np.take(children, chosen, axis=0), scaled(bare, entries)
-        if self.fit_iterations:
+        if will_fit:
             formulas = self._fitted(formulas, entries, archive)
             self.representation.store_constants(genomes, constants_by_source(formulas, numbers))
-        entries["loss"] = np.maximum(self.backend.losses(formulas, self.data), self.goal)
-        return Candidates(genomes, entries)
+        near = np.flatnonzero(entries["unexplained"] < self._bars(entries, archive))
+        return Candidates(np.take(genomes, near, axis=0), self._scored(select(formulas, near), entries[near]))
+
+    def after(
+        self, archive: Archive, arrivals: list[Candidates], generator: np.random.Generator
+    ) -> "Breeder":
+        """The breeder for later generations; other threads may still use this one."""
+        if self.guide:
+            return replace(self, guide=self.guide.restocked(archive, generator))
+        if isinstance(self.representation, Learner):
+            population = Scored(archive.genomes, archive.entries["loss"])
+            return replace(
+                self, representation=self.representation.after(_joined(arrivals), population, generator)
+            )
+        return self
 
     def _children(self, archive: Archive, streams: Streams) -> tuple[Genomes, Origins]:
         if archive.is_empty:
@@ -48,12 +71,41 @@ class Breeder:
             return self.representation.create(streams), Origins(islands, np.ones(len(streams)), streams)
         parents = archive.choose_parents(streams)
         islands, unexplained = (archive.entries[name][parents.mothers] for name in ("island", "unexplained"))
-        return self.representation.vary(parents, streams), Origins(islands, unexplained, streams)
+        children = self.representation.vary(parents, streams)
+        if self.guide:
+            guided = np.flatnonzero(uniforms(streams) < GUIDED_SHARE)
+            mothers, unexplained[guided] = parents.mothers[guided], math.inf  # so that they are all fitted
+            children[guided] = self.guide.improve(
+                np.take(archive.genomes, mothers, axis=0), archive.entries[mothers], streams[guided]
+            )
+        return children, Origins(islands, unexplained, streams)
 
     def _fitted(self, formulas: Programs, entries: Entries, archive: Archive) -> Programs:
-        bars = archive.niches.bars[entries["island"], archive.niches.of_size[entries["size"]]]
+        effort, objective = Effort(self.fit_iterations, _LEAST_GAIN), self.data.loss.objective
         formulas, entries["unexplained"] = fit_constants(
-            formulas, self.data, self.backend, self.fit_iterations, _LEAST_GAIN, bars * _BEYOND_THE_BAR
+            formulas, self.data, self.backend, effort, self._bars(entries, archive)
         )
+        if objective:
+            formulas = fit_constants(formulas, self.data, self.backend, effort, objective=objective).programs
         read_scaling(formulas, entries)
         return formulas
+
+    def _bars(self, entries: Entries, archive: Archive) -> np.ndarray:
+        bars = archive.niches.bars[entries["island"], archive.niches.of_size[entries["size"]]]
+        return np.asarray(np.maximum(bars, _FLOOR) * _BEYOND_THE_BAR)
+
+    def _scored(self, formulas: Programs, entries: Entries) -> Entries:
+        penalties = np.where(self.rules.are_safe(formulas), 1.0, K("unsafe", UNSAFE))
+        entries["loss"] = np.maximum(
+            self.backend.losses(formulas, self.data) * penalties**self.data.loss.power, self.goal
+        )
+        entries["unexplained"] *= penalties**2
+        return entries
+
+
+_FLOOR = 1e-12
+
+
+def _joined(arrivals: list[Candidates]) -> Scored:
+    genomes = np.concatenate([each.genomes for each in arrivals], dtype=arrivals[0].genomes.dtype)
+    return Scored(genomes, np.concatenate([each.entries["loss"] for each in arrivals]))

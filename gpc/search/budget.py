@@ -2,12 +2,15 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
+import numpy as np
+
+from gpc.knobs import K
 from gpc.search.settings import Settings
 
 _DEFAULT_SECONDS = 16.0  # on one core
-_GENERATION_SECONDS = 0.04
+_GENERATION_SECONDS, _GENERATION_SHARE = (K("gmin", 0.005), K("gmax", 0.04)), K("gshare", 0.025)
 _GENERATION_SIZES = (8, 4096)
 _LEAST_GENERATIONS = 20
 
@@ -15,12 +18,12 @@ _LEAST_GENERATIONS = 20
 _COSTS = {"vm": (2.0e-6, 1.2e-9), "interpreter": (150e-6, 40e-9), "jit": (15e-3, 1.2e-9)}
 _FITTING_FACTOR = 4
 
-# After its goal is met, the search looks for something smaller for this share of the effort so far.
-_GRACE, _LEAST_GRACE_GENERATIONS = 0.5, 25
+# After its goal is met, the search looks for something smaller for a share of the effort so far, or some seconds.
+_GRACE, _GRACE_WHEN_EXACT = (0.5, 1.0), (0.1, 0.15)
 
 # Finishing takes from the first of these times for one formula to the second for a whole front.
-_FINISHING_SECONDS, _FINISHING_SECONDS_PER_ROW = (0.4, 1.2), 2e-6
-_FINISHING_SHARE, _MOST_FINISHING_SHARE = 0.25, 0.4  # of a time limit
+_FINISHING_SECONDS, _FINISHING_SECONDS_PER_ROW = (0.2, 1.0), 2e-6
+_FINISHING_SHARE, _MOST_FINISHING_SHARE = 0.15, 0.4  # of a time limit
 
 
 class Clock:
@@ -40,39 +43,53 @@ class Clock:
 
 
 class Budget:
-    def __init__(self, settings: Settings, seconds_each: float, row_count: int, clock: Clock) -> None:
-        self.clock, self.spent = clock, 0
-        default = max(1, round(_DEFAULT_SECONDS / seconds_each)) if settings.time_limit is None else math.inf
-        self._most = self._end = settings.max_evaluations or default
-        wanted = min(_GENERATION_SECONDS / seconds_each, self._most / _LEAST_GENERATIONS)
-        self._generation = int(min(max(wanted, _GENERATION_SIZES[0]), _GENERATION_SIZES[1]))
+    """Effort is in estimated seconds, since children differ in cost."""
+
+    def __init__(self, settings: Settings, row_count: int, clock: Clock) -> None:
+        self.clock, self.spent, self._effort = clock, 0, 0.0
+        self._most_children = settings.max_evaluations or math.inf
+        self._most_effort = math.inf if settings.time_limit or settings.max_evaluations else _DEFAULT_SECONDS
         least, most = _FINISHING_SECONDS
         finishing = (
             min(max(_FINISHING_SHARE * clock.limit, least), most) + _FINISHING_SECONDS_PER_ROW * row_count
         )
         self._seconds = max(clock.limit - finishing, clock.limit * (1 - _MOST_FINISHING_SHARE))
-        self._smallest_success = math.inf
+        self.start_again()
 
-    def generation_sizes(self) -> Iterator[int]:
-        issued = self.spent
-        while issued < self._end:
-            size = int(min(self._generation, self._end - issued))
-            issued += size
-            yield size
+    def start_again(self) -> None:
+        self._issued, self._issued_effort = self.spent, self._effort
+        self._end, self._smallest_success = self._most_effort, math.inf
 
-    def forget_success(self) -> None:
-        self._end, self._smallest_success = self._most, math.inf
+    def issue(self, seconds_each: float, effort_so_far: float) -> int:
+        """The size of a strand's next generation, or zero. Early ones are short, so that they build on each other."""
+        if self._issued_effort >= self._end:
+            return 0
+        seconds = np.clip(_GENERATION_SHARE * effort_so_far, *_GENERATION_SECONDS)
+        size = np.clip(
+            min(seconds / seconds_each, self._most_children / _LEAST_GENERATIONS), *_GENERATION_SIZES
+        )
+        count = int(min(size, self._most_children - self._issued))
+        self._issued, self._issued_effort = self._issued + count, self._issued_effort + count * seconds_each
+        return count
 
-    def note_success(self, size: int) -> None:
+    def spend(self, count: int, seconds_each: float) -> None:
+        self.spent, self._effort = self.spent + count, self._effort + count * seconds_each
+
+    def note_success(self, size: int, is_exact: bool) -> None:
         """A formula of this size meets the goal."""
         if size < self._smallest_success:
             self._smallest_success = size
-            grace = max(self.spent * _GRACE, _LEAST_GRACE_GENERATIONS * self._generation)
-            self._end = min(self._most, self.spent + math.ceil(grace))
+            share, least = _GRACE_WHEN_EXACT if is_exact else _GRACE
+            self._end = min(self._most_effort, self._effort + max(share * self._effort, least))
 
     @property
     def fraction(self) -> float:
-        return min(1.0, max(self.spent / self._end, self.clock.elapsed / self._seconds))
+        shares = (
+            self.spent / self._most_children,
+            self._effort / self._end,
+            self.clock.elapsed / self._seconds,
+        )
+        return min(1.0, max(shares))
 
 
 def estimated_seconds(backend: str, row_count: int, relative_cost: float, fit_iterations: int) -> float:

@@ -6,24 +6,31 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpc.codegen.emit.formula import printed_size
-from gpc.codegen.ir import Floats, Indexes, Programs, concatenate, program_count, section, with_own_code
+from gpc.codegen.ir import Flags, Floats, Indexes, Programs, constant_positions, section, with_own_code
+from gpc.codegen.passes.dead_code import select
 from gpc.codegen.passes.sizes import formula_sizes
 from gpc.codegen.simplify import simplify
+from gpc.knobs import K
 from gpc.runtime import interpreter
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
-from gpc.runtime.fitting import fit_constants
+from gpc.runtime.fitting import Effort, fit_constants
+from gpc.runtime.losses import SQUARES
 from gpc.runtime.reweighting import fit_to_loss
+from gpc.search.breeding import UNSAFE
 from gpc.search.budget import Clock
-from gpc.search.front import Criteria, undominated
+from gpc.search.front import Contender, Criteria, undominated
 from gpc.search.shortening import shorten_constants
+from gpc.search.snapping import snap_constants
 
-_POLISH_ITERATIONS, _LEAST_GAIN = 40, 1e-7
-_ALL_ROWS_ITERATIONS = 4
+_BRIEF, _POLISH, _ON_ALL_ROWS = Effort(6, 1e-4), Effort(40, 1e-7), Effort(4, 1e-7)
+_REWEIGHTING_ROUNDS = 40
 _PROBE_ROWS = 256
-_OVERSIZED = 4
-_LIKELIEST = 2
-_BRIEF_ROUNDS = 4
+_SPARE_NODES, _OVERSIZED = (
+    12,
+    4,
+)  # simplifying often saves a few nodes, so some beyond the limit get their chance
+_LIKELIEST = K("likeliest", 6)
 
 
 @dataclass(frozen=True)
@@ -34,69 +41,87 @@ class Finisher:
     clock: Clock
     fits_constants: bool
     slack: float  # see `shorten_constants`
+    precision: float  # see `snap_constants`
 
     def finish(self, drafts: Programs, criteria: Criteria) -> Iterator[Programs]:
         """The drafts that are worth their size: the smallest, the likeliest, and more while time lasts."""
-        drafts = self._refitted(drafts, self.sample, _POLISH_ITERATIONS)
-        if self._reweights:  # least squares is then a poor guide to what a draft can reach
-            drafts = concatenate(
-                [
-                    self._fitted_to_loss(section(drafts, index, index + 1), _BRIEF_ROUNDS)
-                    for index in range(program_count(drafts))
-                ]
-            )
+        rules = criteria.rules
+        is_fit = (formula_sizes(drafts) <= rules.max_size + _SPARE_NODES) & rules.nest_well(drafts)
+        drafts = self._refitted(select(drafts, np.flatnonzero(is_fit)), self.sample, _BRIEF)
         losses = self.sample.in_target_units(self.backend.losses(drafts, self.sample))
-        smallest, *others = _worthy(formula_sizes(drafts), losses, criteria.max_size).tolist()
-        each = {index: section(drafts, index, index + 1) for index in (smallest, *others)}
-        others.sort(key=lambda index: criteria.rank(each[index], losses.item(index), losses.item(smallest)))
-        yield self._finished(each[smallest])
-        for index in others[:_LIKELIEST] + [index for index in each if index in others[_LIKELIEST:]]:
-            yield self._finished(each[index])
-            if self.clock.has_run_out:
+        risks, sizes = np.where(rules.are_safe(drafts), 1.0, UNSAFE), formula_sizes(drafts)
+        floored = np.maximum(losses, criteria.resolution)
+        smallest, *others = _worthy(sizes, sizes + rules.surcharges(drafts), floored, risks, rules.max_size)
+        each = {
+            index: Contender(section(drafts, index, index + 1), losses[index], risks[index])
+            for index in (smallest, *others)
+        }
+        likeliest = sorted(
+            others,
+            key=lambda index: (
+                sizes[index] > rules.max_size + _OVERSIZED,
+                criteria.rank(each[index], losses[smallest]),
+            ),
+        )[:_LIKELIEST]
+        yield self._finished(each[smallest].formula)
+        has_one = False
+        for index in dict.fromkeys([*likeliest, *others]):
+            yield (formula := self._finished(each[index].formula))
+            has_one |= criteria.admits(formula)
+            if has_one and self.clock.has_run_out:
                 return
-
-    def _finished(self, draft: Programs) -> Programs:
-        formula = self._refitted(self.simplified(draft), self.sample, _POLISH_ITERATIONS)
-        if self.everything is not self.sample:
-            formula = self._refitted(formula, self.everything, _ALL_ROWS_ITERATIONS)
-        if self._reweights:
-            formula = self._fitted_to_loss(formula, _POLISH_ITERATIONS)
-        while True:  # a constant that became 0 or 1 can take others with it
-            formula = shorten_constants(formula, self.sample, self.backend, self.slack)
-            simpler = self.simplified(formula)
-            if printed_size(simpler) == printed_size(formula):
-                return min(simpler, formula, key=_digit_count)
-            formula = simpler
-
-    @property
-    def _reweights(self) -> bool:
-        return self.fits_constants and self.sample.loss.power == 1
-
-    def _fitted_to_loss(self, formula: Programs, rounds: int) -> Programs:
-        if self.clock.has_run_out:
-            return formula
-        fitted = fit_to_loss(formula, self.sample, self.backend, rounds)
-        return min(formula, fitted, key=lambda each: self.backend.losses(each, self.everything)[0])
 
     def simplified(self, formula: Programs) -> Programs:
         rows = self.sample.rows[:: max(1, self.sample.row_count // _PROBE_ROWS), : self.sample.input_count]
         return simplify(formula, interpreter.evaluate, rows)
 
-    def _refitted(self, programs: Programs, data: Dataset, iterations: int) -> Programs:
-        """Least squares, kept only where it also helps the loss that was asked for."""
-        if not self.fits_constants:
-            return programs
-        fitted = fit_constants(programs, data, self.backend, iterations, _LEAST_GAIN).programs
-        is_better = self.backend.losses(fitted, data) <= self.backend.losses(programs, data)
-        result = with_own_code(programs)
-        np.copyto(result.code, fitted.code, where=np.repeat(is_better, np.diff(programs.starts)))
-        return result
+    def _finished(self, draft: Programs) -> Programs:
+        formula, size = self.simplified(draft), np.inf
+        while printed_size(formula) < size:  # a constant that became 0 or 1 can take others with it
+            size, cleaned = printed_size(formula), self._cleaned(formula)
+            simpler = self.simplified(cleaned) if _has_trivial_constants(cleaned) else cleaned
+            formula = (
+                simpler
+                if printed_size(simpler) < printed_size(cleaned)
+                else min(simpler, cleaned, key=_digit_count)
+            )
+        return formula
+
+    def _cleaned(self, formula: Programs) -> Programs:
+        formula, free = self._refitted(formula, self.sample, _POLISH), None
+        if self.fits_constants and self.sample.loss.objective is None:
+            formula, free = snap_constants(formula, self.sample, self.backend, self.precision)
+        if self.everything is not self.sample:
+            formula = self._refitted(formula, self.everything, _ON_ALL_ROWS, free)
+        if self.fits_constants and self.sample.loss.power == 1 and not self.clock.has_run_out:
+            fitted = fit_to_loss(formula, self.sample, self.backend, _REWEIGHTING_ROUNDS)
+            formula = min(formula, fitted, key=lambda each: self.backend.losses(each, self.everything)[0])
+        return shorten_constants(formula, self.sample, self.backend, self.slack)
+
+    def _refitted(
+        self, programs: Programs, data: Dataset, effort: Effort, free: Flags | None = None
+    ) -> Programs:
+        """By least squares and then by the loss's own objective, each kept only where it helps the loss."""
+        for objective in dict.fromkeys([SQUARES, data.loss.objective or SQUARES] * self.fits_constants):
+            fitted = fit_constants(
+                programs, data, self.backend, effort, free=free, objective=objective
+            ).programs
+            is_better = self.backend.losses(fitted, data) <= self.backend.losses(programs, data)
+            programs = with_own_code(programs)
+            np.copyto(programs.code, fitted.code, where=np.repeat(is_better, np.diff(programs.starts)))
+        return programs
 
 
-def _worthy(sizes: Indexes, losses: Floats, max_size: int) -> Indexes:
-    """Simplifying often saves a few nodes, so the next few beyond the limit get their chance."""
-    front = undominated(sizes, losses)
-    return front[: np.searchsorted(sizes[front], max_size, side="right") + _OVERSIZED]
+def _worthy(sizes: Indexes, prices: Indexes, losses: Floats, risks: Floats, max_size: int) -> list[int]:
+    """Cheapest first. A doubt about poles may yet be lifted, or confirmed."""
+    front = np.union1d(undominated(prices, losses), undominated(prices, losses * risks))
+    front = front[np.argsort(prices[front], kind="stable")]
+    return list(front[np.cumsum(sizes[front] > max_size) <= _OVERSIZED].tolist())
+
+
+def _has_trivial_constants(formula: Programs) -> bool:
+    constants = formula.code["constant"][constant_positions(formula)]
+    return bool(((2 * constants).round() == 2 * constants).any())
 
 
 def _digit_count(formula: Programs) -> int:

@@ -1,8 +1,10 @@
 """From a table to a model: sample the rows, search, finish, score and choose."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,26 +17,31 @@ from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Programs, allocate, concatenate
 from gpc.codegen.kernels import compile_timer
+from gpc.codegen.parser import parse
 from gpc.data.arrays import TrainingData
 from gpc.genomes import Genome
 from gpc.model import Model
 from gpc.representations.pipe import SampledTrees, Table, learned_tables
 from gpc.runtime.choice import for_population, open_backend
 from gpc.runtime.dataset import Dataset
-from gpc.runtime.losses import LOSSES
-from gpc.search.budget import Clock
+from gpc.runtime.losses import loss_for
+from gpc.runtime.poles import Boxes, as_columns, box_of, is_proved_finite
+from gpc.search.budget import Budget, Clock
 from gpc.search.finishing import Finisher
-from gpc.search.front import Criteria
+from gpc.search.front import Contender, Criteria
 from gpc.search.history import GENERATION, History
 from gpc.search.progress import Progress
+from gpc.search.rules import Rules, widened_box
 from gpc.search.run import Search
 from gpc.search.sampling import Sample, rows_of
 from gpc.search.scores import Scorer
 from gpc.search.settings import Settings
+from gpc.search.task import Task
 from gpc.search.units import Units
 
 LEAST_ROWS = 3  # a line passes through any two
 _MOST_RESTARTS = 4
+_NEAR_A_POLE, _UNPROVED = 1.1, 2.0  # factors on the loss, for a doubt just outside the ranges or inside them
 _FAIR_TRIAL = 1000  # formulas
 _SLACKS = (5e-5, 5e-4)  # the least and the most by which shortening may raise the loss
 
@@ -75,30 +82,55 @@ def classic_model(algorithm: Algorithm[Genome], settings: Settings) -> Model:
 class _Fit:
     def __init__(self, data: TrainingData, settings: Settings, clock: Clock) -> None:
         self.data, self.settings, self.clock = data, settings, clock
-        self.loss, self.backend = LOSSES[settings.loss], open_backend(for_population(settings.backend))
-        self.generator = np.random.default_rng(settings.random_state)
-        self.everything = self._dataset(data)
-        self.scorer = Scorer(self.everything, data.weights, self.backend)
-        self.ranges = tuple(zip(data.X.min(axis=0).tolist(), data.X.max(axis=0).tolist(), strict=True))
+        self.loss = loss_for(settings.loss, data.y, settings.huber_delta)
+        self.backend, self.generator = (
+            open_backend(for_population(settings.backend)),
+            np.random.default_rng(settings.random_state),
+        )
+        self.everything = Dataset(data.X, data.y, data.weights, self.loss, FLOAT64)
+        self.scorer, self.box = Scorer(self.everything, data.weights, self.backend), box_of(data.X)
         self.sample, self._restarts = Sample(data, self.generator), 0
+        self.task = Task(
+            self.sample.data, Units.of(data, self.loss), settings, self.loss, self.backend, self._starts()
+        )
 
     def search(self, on_progress: Callable[[Progress], None] | None) -> Result:
-        units = Units.of(self.data, self.loss)
-        if len(units.columns) == 0 or self.everything.deviation == 0:
+        columns = self.task.units.columns
+        if len(columns) == 0 or self.everything.deviation == 0:
             return Result(self._deliver(allocate(0, 0, 0)), 0, np.empty(0, GENERATION), None, None)
-        search = Search(self.sample.data, units, self.settings, self.backend)
-        budget = search.budget(len(self.data.y), self.clock)
-        while not (outcome := search.run(budget, self.generator, on_progress, self._must_restart)):
-            search = Search(self.sample.data, units, self.settings, self.backend)
-        archive, history = outcome
-        if archive.is_empty and budget.spent >= _FAIR_TRIAL:
+        budget, history = Budget(self.settings, len(self.data.y), self.clock), None
+        while history is None:
+            self.task = replace(self.task, sample=self.sample.data)
+            search = Search(self.task, budget, self.generator)
+            history = search.run(on_progress, self._must_restart)
+        if len(history) == 0 and budget.spent >= _FAIR_TRIAL:
             raise InputError(
                 f"none of {budget.spent:,} formulas was finite, varied with the inputs and had at most "
                 f"{self.settings.max_size} nodes; this representation may need a larger max_size"
             )
-        learner, searched = search.representation, [self.data.inputs[column] for column in units.columns]
+        learner, searched = (
+            search.evolution.breeder.representation,
+            [self.data.inputs[column] for column in columns],
+        )
         tables = learned_tables(learner.tables, searched) if isinstance(learner, SampledTrees) else None
-        return Result(self._deliver(search.drafts(archive)), budget.spent, history, None, tables)
+        return Result(
+            self._deliver(concatenate([self.task.starts, search.drafts()])),
+            budget.spent,
+            history,
+            None,
+            tables,
+        )
+
+    def _starts(self) -> Programs:
+        starts = [parse(formula, self.data.inputs) for formula in self.settings.starting_formulas()]
+        for start, text in zip(starts, self.settings.starting_formulas(), strict=True):
+            if not self._criteria(0.0).admits(start):
+                raise InputError(
+                    f"the starting formula {text[:60]!r} breaks max_size or nesting, or needs the operator pow"
+                )
+            if self.backend.losses(start, self.everything)[0] == math.inf:
+                raise InputError(f"the starting formula {text[:60]!r} is not finite on every row")
+        return concatenate(starts)
 
     def _must_restart(self, best: Programs) -> bool:
         if self.sample.is_whole or self._restarts == _MOST_RESTARTS:
@@ -117,31 +149,50 @@ class _Fit:
         )
 
     def _deliver(self, drafts: Programs) -> Model:
-        builder = Builder()
+        builder, criteria = Builder(), self._criteria(max(self.scorer.resolution, self.task.exact_loss))
         mean = builder.finish(builder.constant(self.everything.mean))
-        criteria = Criteria(
-            self.settings.max_size, self.settings.tolerance, self.scorer.resolution, len(self.data.y)
+        front = criteria.front(
+            list(map(self._contender, self._finisher().finish(concatenate([mean, drafts]), criteria)))
         )
-        formulas = self._finisher().finish(concatenate([mean, drafts]), criteria)
-        front = criteria.front([self._model(formula) for formula in formulas])
-        return replace(criteria.choose(front), front=tuple(front))
+        models = [self._model(each.formula, proved_finite=each.risk < _UNPROVED) for each in front]
+        chosen = min(range(len(front)), key=lambda place: criteria.rank(front[place], front[0].loss))
+        return replace(models[chosen], front=tuple(models))
+
+    def _contender(self, formula: Programs) -> Contender:
+        loss = float(self.everything.in_target_units(self.backend.losses(formula, self.everything))[0])
+        if is_proved_finite(formula, self._wide_box, self.backend):
+            return Contender(formula, loss, 1.0)
+        return Contender(
+            formula, loss, _NEAR_A_POLE if is_proved_finite(formula, self.box, self.backend) else _UNPROVED
+        )
+
+    @cached_property
+    def _wide_box(self) -> Boxes:
+        return widened_box(self.data.X)
+
+    def _criteria(self, resolution: float) -> Criteria:
+        settings = self.settings
+        rules = Rules.of(settings, as_columns(self._wide_box, FLOAT64), self.backend)
+        allows_pow = settings.operators is None or "pow" in settings.operator_names()
+        return Criteria(rules, allows_pow, settings.tolerance, resolution, len(self.data.y))
 
     def _finisher(self) -> Finisher:
-        sample = self.everything if self.sample.is_whole else self._dataset(self.sample.data)
+        sample = self.everything if self.sample.is_whole else self.task.data
         return Finisher(
-            sample, self.everything, self.backend, self.clock, self.settings.fit_iterations > 0, self._slack()
+            sample,
+            self.everything,
+            self.backend,
+            self.clock,
+            self.settings.fit_iterations > 0,
+            self._slack(),
+            self.task.precision,
         )
 
     def _model(self, formula: Programs, **more_scores: float) -> Model:
-        scores = self.scorer.scores(formula) | more_scores
-        return Model(
-            formula, self.data.inputs, self.data.target, self.ranges, scores, self.settings.recorded()
-        )
+        scores, ranges = self.scorer.scores(formula) | more_scores, self.box[0].tolist()
+        return Model(formula, self.data.inputs, self.data.target, ranges, scores, self.settings.recorded())
 
     def _slack(self) -> float:
         """About the uncertainty that noise leaves in the fit, unless there is a tolerance to keep."""
         least, most = _SLACKS
         return least if self.settings.tolerance else min(max(2 / len(self.data.y), least), most)
-
-    def _dataset(self, data: TrainingData) -> Dataset:
-        return Dataset(data.X, data.y, data.weights, self.loss, FLOAT64)

@@ -2,120 +2,129 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
 import numpy as np
 
 from gpc.codegen.floats import FLOAT32, FLOAT64
-from gpc.codegen.ir import Programs, allocate
-from gpc.data.arrays import TrainingData
-from gpc.representations.catalogue import open_representation
-from gpc.representations.primitives import Primitives
-from gpc.representations.randomness import new_streams
-from gpc.runtime.backend import Backend
-from gpc.runtime.choice import for_population
-from gpc.runtime.dataset import Dataset
-from gpc.runtime.losses import LOSSES
+from gpc.codegen.ir import Programs, concatenate
+from gpc.codegen.passes.sizes import formula_sizes
+from gpc.knobs import K
+from gpc.laws.hunt import Hunt
+from gpc.runtime.fitting import Effort, fit_constants
 from gpc.runtime.workers import thread_count
-from gpc.search.archive import Archive, Candidates, Entries
-from gpc.search.breeding import Breeder
-from gpc.search.budget import Budget, Clock, estimated_seconds
+from gpc.search.budget import Budget
+from gpc.search.evolution import Evolution
 from gpc.search.history import GENERATION, History, summary
-from gpc.search.loop import evolve
 from gpc.search.progress import REPORT_SECONDS, Progress, rough_formula
-from gpc.search.scaling import bare_formulas, scaled, scaled_in_every_way
-from gpc.search.settings import Settings
-from gpc.search.units import Units
+from gpc.search.strand import Order, Strand, evolve
+from gpc.search.task import Task
 
-_EXACT_EPSILONS = 8  # a loss within this many roundings of the target leaves nothing to find
-_TOLERANCE_MARGIN = 0.97  # room for shortening the constants
+_POLISH = Effort(30, 1e-3)
+_OPENING_SECONDS = K("opening", 0.05)  # of the hunt, in which it gets as much as evolution
+_LAWLIKE = 0.05  # an error below this share of the target's deviation
+_HUNT_AHEAD, _HUNT_BEHIND, _HUNT_HOPELESS = (
+    K("ahead", 0.7),
+    K("behind", 0.5),
+    K("hopeless", 0.08),
+)  # its share of the effort
+_LEVEL = 1.05
 
 
 class Search:
-    def __init__(self, sample: TrainingData, units: Units, settings: Settings, backend: Backend) -> None:
-        self.inputs, self.units, self.settings = sample.inputs, units, settings
-        loss, rows = LOSSES[settings.loss], units.for_search(sample)
-        self.loss_scale = 1.0 if loss.is_relative else units.target_scale
-        tolerance = _TOLERANCE_MARGIN * (settings.tolerance or 0) / self.loss_scale
-        self.data = Dataset(rows.X, rows.y, rows.weights, loss, FLOAT32)
-        if 0 < tolerance < _EXACT_EPSILONS * FLOAT32.epsilon * self.data.unit:
-            self.data = Dataset(rows.X, rows.y, rows.weights, loss, FLOAT64)
-        self.goal = (
-            min(max(tolerance / self.data.unit, _EXACT_EPSILONS * self.data.form.epsilon), 1e9) ** loss.power
-        )
-        primitives = Primitives.of(
-            settings.operator_names(), len(units.columns), int(settings.max_size), settings.fit_iterations > 0
-        )
-        self.representation = open_representation(
-            settings.representation, primitives, settings.operator_names(), settings.resolved_parameters()
-        )
-        self.breeder = Breeder(self.representation, self.data, backend, settings.fit_iterations, self.goal)
-
-    def budget(self, row_count: int, clock: Clock) -> Budget:
-        seconds_each = estimated_seconds(
-            for_population(self.settings.backend),
-            self.data.row_count,
-            self.representation.relative_cost,
-            self.settings.fit_iterations,
-        )
-        return Budget(self.settings, seconds_each, row_count, clock)
+    def __init__(self, task: Task, budget: Budget, generator: np.random.Generator) -> None:
+        self.task, self.budget, self.generator = task, budget, generator
+        self.evolution = Evolution(task, FLOAT32, generator)
+        self.hunt = Hunt(task, generator) if Hunt.suits(task) else None
+        self.history = [np.empty(0, GENERATION)]
+        self._retired: list[Strand] = []
+        self._best: Programs | None = None
+        self._best_loss, self._marks = math.inf, dict[Strand, tuple[float, int]]()
 
     def run(
-        self,
-        budget: Budget,
-        generator: np.random.Generator,
-        on_progress: Callable[[Progress], None] | None,
-        must_restart: Callable[[Programs], bool],
-    ) -> tuple[Archive, History] | None:
+        self, on_progress: Callable[[Progress], None] | None, must_restart: Callable[[Programs], bool]
+    ) -> History | None:
         """None if the best formula calls for a restart. That is asked after 1, 2, 4, 8... generations."""
-        budget.forget_success()
-        history = [np.empty(0, GENERATION)]
-        archive = Archive(self.settings.max_size, self.representation.create(new_streams(generator, 1)))
-        threads, reported = thread_count(self.settings.n_jobs), -math.inf
+        budget, reported = self.budget, -math.inf
+        budget.start_again()
         with closing(
-            evolve(self.breeder, archive, budget.generation_sizes(), generator, threads)
+            evolve(self._orders(), self.generator, thread_count(self.task.settings.n_jobs))
         ) as generations:
-            for generation, (archive, representation, count) in enumerate(generations):
-                self.representation = representation
-                budget.spent += count
-                if len(successes := archive.entries["size"][archive.entries["loss"] <= self.goal]):
-                    budget.note_success(int(successes.min()))
-                if not archive.is_empty:
-                    history.append(self._summary(archive, generation, budget.spent))
-                if on_progress and not archive.is_empty and time.monotonic() > reported + REPORT_SECONDS:
-                    on_progress(self._progress(archive, budget))
-                    reported = time.monotonic()
+            for generation, (strand, count) in enumerate(generations):
+                budget.spend(count, strand.seconds_each)
+                self._review(strand)
+                if self._best is not None:
+                    self.history.append(self._summary(generation, self._best))
+                    if on_progress and time.monotonic() > reported + REPORT_SECONDS:
+                        formula, reported = (
+                            rough_formula(self._best, self.task.sample.inputs),
+                            time.monotonic(),
+                        )
+                        on_progress(Progress(budget.fraction, budget.spent, self._best_loss, formula))
+                    if generation & (generation + 1) == 0 and must_restart(self._best):
+                        return None
                 if budget.fraction == 1:
                     break
-                if (
-                    generation & (generation + 1) == 0
-                    and not archive.is_empty
-                    and must_restart(self._best(archive))
-                ):
-                    return None
-        return archive, np.concatenate(history)
+        return np.concatenate(self.history)
 
-    def drafts(self, archive: Archive) -> Programs:
-        if archive.is_empty:
-            return allocate(0, 0, 0)
-        return scaled_in_every_way(*self._in_user_units(archive.best_of_each_size()))
+    def drafts(self) -> Programs:
+        strands = (*self._retired, self.evolution, self.hunt)
+        return concatenate([strand.drafts() for strand in strands if strand and not strand.archive.is_empty])
 
-    def _summary(self, archive: Archive, generation: int, evaluations: int) -> History:
-        members = archive.members
-        losses = self.data.in_target_units(members["loss"]) * self.loss_scale
-        return summary(generation, evaluations, losses, members["size"].copy())
+    def _orders(self) -> Iterator[Order]:
+        owed = 0.0  # to the hunt, in seconds
+        while True:
+            strand = self.hunt if self.hunt and owed > 0 else self.evolution
+            if not (size := self.budget.issue(strand.seconds_each, strand.effort)):
+                return
+            strand.effort += size * strand.seconds_each
+            owed += size * strand.seconds_each * (self._hunt_share() - (strand is self.hunt))
+            yield strand, size
 
-    def _progress(self, archive: Archive, budget: Budget) -> Progress:
-        loss = float(self.data.in_target_units(archive.entries["loss"].min())) * self.loss_scale
-        return Progress(budget.fraction, budget.spent, loss, rough_formula(self._best(archive), self.inputs))
+    def _hunt_share(self) -> float:
+        if self.hunt is None or self.hunt.effort < _OPENING_SECONDS:
+            return 0.5
+        if self.hunt.best_loss <= _LEVEL * self.evolution.best_loss and self._is_lawlike:
+            return _HUNT_AHEAD
+        return (
+            _HUNT_BEHIND
+            if self._is_lawlike or self.hunt.best_loss < self.evolution.best_loss
+            else _HUNT_HOPELESS
+        )
 
-    def _best(self, archive: Archive) -> Programs:
-        best = [np.argmin(archive.entries["loss"])]
-        return scaled(*self._in_user_units(Candidates(archive.genomes[best], archive.entries[best])))
+    @property
+    def _is_lawlike(self) -> bool:
+        return self._best_loss < _LAWLIKE * (1 if self.task.loss.is_relative else self.task.data.deviation)
 
-    def _in_user_units(self, candidates: Candidates) -> tuple[Programs, Entries]:
-        entries = candidates.entries.copy()
-        entries["scale"] *= self.units.target_scale
-        entries["offset"] = entries["offset"] * self.units.target_scale + self.units.target_centre
-        return self.units.on_user_inputs(bare_formulas(candidates, self.representation)), entries
+    def _review(self, strand: Strand) -> None:
+        """Judge a strand's best formula by the user's loss, whenever there is a new one."""
+        if strand.archive.is_empty or strand in self._retired:
+            return
+        (entry,), data, backend = strand.archive.best().entries, self.task.data, self.task.backend
+        if self._marks.get(strand) == (mark := (entry["loss"], entry["size"])):
+            return
+        self._marks[strand], best = mark, strand.best()
+        is_at_its_goal = entry["loss"] <= strand.breeder.goal
+        if is_at_its_goal and self.task.settings.fit_iterations:
+            best = concatenate([best, fit_constants(best, data, backend, _POLISH).programs])
+        losses = data.in_target_units(backend.losses(best, data))
+        loss, size = float(losses.min()), int(formula_sizes(best)[0])
+        strand.best_loss = min(strand.best_loss, loss)
+        if loss < self._best_loss:
+            self._best, self._best_loss = strand.best(), loss
+        if loss <= self.task.goal and (strand is self.evolution or size <= self.task.settings.max_size):
+            self.budget.note_success(size, is_exact=loss <= self.task.exact_loss)
+        elif is_at_its_goal and strand is self.evolution and self.evolution.lacks_digits:
+            self._retired.append(strand)
+            self.evolution = Evolution(self.task, FLOAT64, self.generator)
+
+    def _summary(self, generation: int, best: Programs) -> History:
+        """Of the evolving population, with the best formula so far."""
+        members = self.evolution.archive.members
+        losses = np.append(self.evolution.losses(members), self._best_loss)
+        record = summary(
+            generation, self.budget.spent, losses, np.append(members["size"], formula_sizes(best))
+        )
+        record["best_fitness"], record["best_size"] = self._best_loss, formula_sizes(best)
+        return record

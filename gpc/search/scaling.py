@@ -19,6 +19,10 @@ def scaled(bare: Programs, entries: Entries) -> Programs:
     return _with_constant(_with_constant(bare, _TIMES, entries["scale"]), _PLUS, entries["offset"])
 
 
+def shifted(programs: Programs, offsets: Floats) -> Programs:
+    return _with_constant(programs, _PLUS, offsets)
+
+
 def scaled_in_every_way(bare: Programs, entries: Entries) -> Programs:
     """Also without the scale, the offset or both, which save two nodes each."""
     partly = _with_constant(bare, _TIMES, entries["scale"]), _with_constant(bare, _PLUS, entries["offset"])

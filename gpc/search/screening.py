@@ -8,7 +8,6 @@ import numpy as np
 from gpc.codegen.ir import Floats, Indexes, Programs, outputs_of, program_count
 from gpc.codegen.kernels import helper, kernel
 from gpc.codegen.passes.hashing import Hashes, canonical_hashes
-from gpc.codegen.passes.sizes import formula_sizes
 from gpc.codegen.passes.writing import Record
 from gpc.representations.randomness import Streams, chance
 from gpc.runtime.backend import Backend
@@ -38,12 +37,18 @@ class _Outputs(NamedTuple):
 
 
 def screen(
-    programs: Programs, origins: Origins, niches: Niches, data: Dataset, backend: Backend, will_fit: bool
+    programs: Programs,
+    prices: Indexes,
+    origins: Origins,
+    niches: Niches,
+    data: Dataset,
+    backend: Backend,
+    will_fit: bool,
 ) -> tuple[Indexes, Entries]:
     """The programs that offer a promising formula, and an entry for each that lacks only its loss."""
     outputs = _Outputs(
         backend.fold(programs, data, MOMENTS),
-        formula_sizes(programs),
+        prices,
         canonical_hashes(programs, with_constants=False),
         _ROUNDING_EPSILONS * data.form.epsilon,
     )

@@ -16,7 +16,16 @@ DEFAULT_REPRESENTATION = "tree"
 LARGEST_MAX_SIZE = 500
 
 _SEED_BITS = 31
-_ADDITIONS = ("loss", "max_size", "tolerance", "fit_iterations")  # which no published algorithm has
+_HIGHEST_COST = 100
+_ADDITIONS = (
+    "loss",
+    "max_size",
+    "costs",
+    "nesting",
+    "start",
+    "tolerance",
+    "fit_iterations",
+)  # which no published algorithm has
 
 
 @dataclass(frozen=True)
@@ -28,7 +37,17 @@ class Settings:
     parameters: Mapping[str, Any] | str | None = None  # of the representation; as text, "head=7,genes=3"
     operators: Sequence[str] | None = None  # None: the table's defaults, or the published ones
     loss: str = "mse"
+    huber_delta: float | None = (
+        None  # where that loss turns from square to linear; None: from the target's spread
+    )
     max_size: int = 50  # nodes of the printed formula
+    costs: Mapping[str, int] | str | None = (
+        None  # what an operator counts for, in nodes; as text, "div=2,sin=5"
+    )
+    nesting: Mapping[str, int] | str | None = (
+        None  # how many of some operators may lie inside one another: "sin cos=1"
+    )
+    start: Sequence[str] | str | None = None  # formulas to begin from
     tolerance: float | None = None  # stop once the loss is within this, and deliver the smallest such model
     max_evaluations: int | None = None  # None: about ten seconds' worth, unless there is a time limit
     time_limit: float | None = None  # seconds
@@ -54,8 +73,13 @@ class Settings:
             _check_whole("max_evaluations", self.max_evaluations, 1)
         if self.random_state is not None:
             _check_whole("the seed", self.random_state, 0)
-        for name, value in (("tolerance", self.tolerance), ("time_limit", self.time_limit)):
-            if value is not None and not (isinstance(value, Real) and 0 < value < math.inf):
+        self.operator_costs()
+        self.nesting_limits()
+        self.starting_formulas()
+        for name in ("tolerance", "time_limit", "huber_delta"):
+            if (value := getattr(self, name)) is not None and not (
+                isinstance(value, Real) and 0 < value < math.inf
+            ):
                 raise InputError(f"{name} must be a positive number, not {value!r}")
         self.resolved_parameters()
 
@@ -64,16 +88,34 @@ class Settings:
         return replace(self, random_state=secrets.randbits(_SEED_BITS)) if self.random_state is None else self
 
     def given_parameters(self) -> dict[str, Any]:
-        if isinstance(self.parameters, str):
-            pairs = [entry.partition("=") for entry in self.parameters.split(",") if entry.strip()]
-            if not all(sign for _, sign, _ in pairs):
-                raise InputError(
-                    f"write parameters as name=value with commas between, not {self.parameters!r}"
-                )
-            return {name.strip(): value.strip() for name, _, value in pairs}
-        if not isinstance(self.parameters, Mapping | None):
-            raise InputError(f"parameters must be a dict of names and values, not {self.parameters!r}")
-        return dict(self.parameters or {})
+        return _pairs("parameters", self.parameters)
+
+    def operator_costs(self) -> dict[str, int]:
+        pairs = _pairs("costs", self.costs).items()
+        return {
+            self._searched(name, "costs"): _whole(f"the cost of {name}", cost, 1, _HIGHEST_COST)
+            for name, cost in pairs
+        }
+
+    def nesting_limits(self) -> dict[tuple[str, ...], int]:
+        return {
+            tuple(
+                self._searched(name, "nesting") for name in str(names).replace(",", " ").split() or [""]
+            ): _whole(f"the nesting of {names}", most, 1)
+            for names, most in _pairs("nesting", self.nesting).items()
+        }
+
+    def starting_formulas(self) -> list[str]:
+        formulas = [self.start] if isinstance(self.start, str) else self.start or []
+        if not isinstance(formulas, Sequence) or not all(isinstance(each, str) for each in formulas):
+            raise InputError(f"start must be a formula as text or a list of them, not {self.start!r}")
+        return list(formulas)
+
+    def _searched(self, text: object, option: str) -> str:
+        name = _operator_named(text)
+        if name not in self.operator_names() and not (name == "pow" and self.operators is None):
+            raise InputError(f"{option} names {name}, which is not among the operators")
+        return name
 
     def resolved_parameters(self) -> Common:
         kind = PARAMETERS[self.representation] if isinstance(self.representation, str) else Common
@@ -87,10 +129,15 @@ class Settings:
             "representation": representation if isinstance(representation, str) else _name_of(representation),
             "classic": bool(self.classic),
             "parameters": {name: getattr(parameters, name) for name in self.given_parameters()} or None,
+            "costs": self.operator_costs() or None,
+            "nesting": {" ".join(names): most for names, most in self.nesting_limits().items()} or None,
+            "start": self.starting_formulas() or None,
             "operators": None if representation == "stroganoff" else self.operator_names(),
         }
 
     def _check_combinations(self) -> None:
+        if self.huber_delta is not None and self.loss != "huber":
+            raise InputError(f"huber_delta belongs to the loss huber, not to {self.loss}")
         if self.classic not in (True, False):
             raise InputError(f"classic must be True or False, not {self.classic!r}")
         if callable(self.representation) and (self.classic or self.parameters):
@@ -111,14 +158,37 @@ class Settings:
             return list(PARAMETERS[str(self.representation)].operators)
         if self.operators is None:
             return [name for name, operator in BY_NAME.items() if operator.default]
-        signs = {op.symbol.sign.strip(): name for name, op in BY_NAME.items() if op.symbol and op.arity == 2}
         given = self.operators.split(",") if isinstance(self.operators, str) else self.operators
-        names = [signs.get(text, text) for text in (str(name).strip() for name in given)]
+        names = [_operator_named(text) for text in given]
         if not names:
             raise InputError("the search needs at least one operator")
-        for name in names:
-            check_choice("operator", name, BY_NAME)
         return [name for name in BY_NAME if name in names]
+
+
+def _operator_named(text: object) -> str:
+    from gpc.codegen.operators import BY_NAME
+
+    signs = {op.symbol.sign.strip(): name for name, op in BY_NAME.items() if op.symbol and op.arity == 2}
+    name = signs.get(str(text).strip(), str(text).strip())
+    check_choice("operator", name, BY_NAME)
+    return name
+
+
+def _pairs(option: str, given: object) -> dict[str, Any]:
+    if isinstance(given, str):
+        pairs = [entry.partition("=") for entry in given.split(",") if entry.strip()]
+        if not all(sign for _, sign, _ in pairs):
+            raise InputError(f"write {option} as name=value with commas between, not {given!r}")
+        return {name.strip(): value.strip() for name, _, value in pairs}
+    if not isinstance(given, Mapping | None):
+        raise InputError(f"{option} must be a dict of names and values, not {given!r}")
+    return dict(given or {})
+
+
+def _whole(name: str, value: Any, least: int, most: float = math.inf) -> int:
+    value = int(value) if isinstance(value, str) and value.isdecimal() else value
+    _check_whole(name, value, least, most)
+    return int(value)
 
 
 def _plain(value: object) -> object:

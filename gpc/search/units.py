@@ -4,13 +4,14 @@ Ordinary inputs are left alone, since a law is simplest in the units that it cam
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from gpc.codegen.builder import Builder
-from gpc.codegen.ir import Floats, Indexes, Programs, concatenate, instructions, program_count
-from gpc.codegen.operators import CONSTANT, INPUT, MUL, SUB
+from gpc.codegen.ir import Floats, Indexes, Programs, concatenate, instructions, program_count, with_own_code
+from gpc.codegen.operators import ADD, CONSTANT, INPUT, MUL, SUB
 from gpc.data.arrays import TrainingData
 from gpc.runtime.dataset import mean_and_deviation, power_of_two_near
 from gpc.runtime.losses import Loss
@@ -34,7 +35,7 @@ class Units:
         low, high = data.X.min(axis=0), data.X.max(axis=0)
         columns = np.flatnonzero(low < high)
         low, high = low[columns], high[columns]
-        centres = np.array([_centre(*ends) for ends in zip(low.tolist(), high.tolist(), strict=True)])
+        centres = np.array([centre_of(*ends) for ends in zip(low.tolist(), high.tolist(), strict=True)])
         scales = np.array([_scale(reach) for reach in np.maximum(abs(low - centres), abs(high - centres))])
         mean, deviation = mean_and_deviation(data.y, np.full(len(data.y), 1 / len(data.y)))
         if loss.is_relative:
@@ -46,32 +47,55 @@ class Units:
         return replace(data, X=X, y=(data.y - self.target_centre) / self.target_scale)
 
     def on_user_inputs(self, programs: Programs) -> Programs:
-        return concatenate(
-            [self._on_user_inputs(programs, index) for index in range(program_count(programs))]
-        )
+        if self.centres.any() or (self.scales != 1).any():
+            return _with_inputs(programs, self._read_for_search)
+        programs = with_own_code(programs)
+        reads = programs.code["op"] == INPUT
+        programs.code["column"][reads] = self.columns[programs.code["column"][reads]]
+        return programs
 
-    def _on_user_inputs(self, programs: Programs, index: int) -> Programs:
-        builder = Builder()
-        values: list[int] = []
+    def on_search_inputs(self, programs: Programs, row: Floats) -> Programs:
+        """Columns that do not vary become their number in the row."""
+
+        def read(builder: Builder, column: int) -> int:
+            if column not in self.columns:
+                return builder.constant(row[column])
+            own = int(np.searchsorted(self.columns, column))
+            return _plus(builder, _times(builder, builder.input(own), self.scales[own]), self.centres[own])
+
+        return _with_inputs(programs, read)
+
+    def _read_for_search(self, builder: Builder, column: int) -> int:
+        centred = _plus(builder, builder.input(int(self.columns[column])), -self.centres[column])
+        return _times(builder, centred, 1 / self.scales[column])
+
+
+def _with_inputs(programs: Programs, read: Callable[[Builder, int], int]) -> Programs:
+    results = []
+    for index in range(program_count(programs)):
+        builder, values = Builder(), list[int]()
         for instruction in instructions(programs, index):
             if instruction.op == INPUT:
-                values.append(self._read(builder, instruction.column))
+                values.append(read(builder, instruction.column))
             elif instruction.op == CONSTANT:
                 values.append(builder.constant(instruction.constant))
             else:
                 values.append(builder.apply(instruction.op, *(values[at] for at in instruction.operands)))
-        return builder.finish(values[programs.outputs[index]])
-
-    def _read(self, builder: Builder, column: int) -> int:
-        value = builder.input(int(self.columns[column]))
-        if self.centres[column]:
-            value = builder.apply(SUB, value, builder.constant(self.centres[column]))
-        if self.scales[column] != 1:
-            value = builder.apply(MUL, builder.constant(1 / self.scales[column]), value)
-        return value
+        results.append(builder.finish(values[programs.outputs[index]]))
+    return concatenate(results)
 
 
-def _centre(low: float, high: float) -> float:
+def _plus(builder: Builder, value: int, number: float) -> int:
+    return (
+        builder.apply(ADD if number > 0 else SUB, value, builder.constant(abs(number))) if number else value
+    )
+
+
+def _times(builder: Builder, value: int, number: float) -> int:
+    return value if number == 1 else builder.apply(MUL, builder.constant(number), value)
+
+
+def centre_of(low: float, high: float) -> float:
     """A round number within a column that lies far from zero, such as Unix times."""
     if abs(high) <= _LARGE_OFFSET * (high - low):
         return 0.0

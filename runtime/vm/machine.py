@@ -7,22 +7,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpc.codegen.floats import FloatFormat
+from gpc.codegen.floats import FLOAT32, FLOAT64, FloatFormat
 from gpc.codegen.ir import Flags, Floats, Programs
-from gpc.codegen.operators import BY_OPCODE
+from gpc.codegen.operators import BY_OPCODE, POW
 from gpc.runtime.backend import Backend, zero_totals
 from gpc.runtime.dataset import BLOCK_ROWS, Columns, Dataset, empty_lines
 from gpc.runtime.frame import new_frames, new_partials
 from gpc.runtime.losses import Reduction
-from gpc.runtime.native import Cpu, NativeFunction, host_cpu
+from gpc.runtime.native import Cpu, NativeFunction, host_cpu, object_code
+from gpc.runtime.products import whole_blocks
 from gpc.runtime.vm.drivers import PRODUCT_TILE_ROWS, Workspace, run_folds, run_products, run_stores, survey
 from gpc.runtime.vm.generator import machine_text
 from gpc.runtime.vm.scheduler import empty_plan
+from gpc.runtime.vm.store import stored_code
 
 _COMPILING = threading.Lock()
 
-# A machine holds the default operators, and others only once it meets them: each adds to its compile time.
-_USUAL = sum(1 << op for op, operator in BY_OPCODE.items() if operator.default or operator.cost == 1)
+_CHEAP = 3
+
+# A machine holds the default and the cheap operators, and others only once it meets them: each adds to its compile time.
+_USUAL = sum(1 << op for op, operator in BY_OPCODE.items() if operator.default or operator.cost <= _CHEAP)
+_WITH_POW = 1 << POW  # finished formulas often have a constant power
 _OPERATORS = sum(1 << op for op in BY_OPCODE)
 
 
@@ -36,7 +41,7 @@ class _Memory(threading.local):
 class Machine(Backend):
     def __init__(self, cpu: Cpu | None = None) -> None:
         self.cpu = cpu or host_cpu()
-        self._opcodes, self._memory = _USUAL, _Memory()
+        self._opcodes, self._memory = {FLOAT32: _USUAL, FLOAT64: _USUAL | _WITH_POW}, _Memory()
 
     def values(self, programs: Programs, data: Columns) -> NDArray[Any]:
         machine, space, _ = self._prepare(programs, None, data)
@@ -53,7 +58,8 @@ class Machine(Backend):
     def products(self, programs: Programs, data: Columns, wanted: Flags) -> Floats:
         machine, space, most_outputs = self._prepare(programs, None, data)
         products = np.zeros((len(programs.outputs), most_outputs))
-        lines = empty_lines(most_outputs, PRODUCT_TILE_ROWS, data.form)
+        lines = empty_lines(whole_blocks(most_outputs), min(PRODUCT_TILE_ROWS, data.row_count), data.form)
+        lines[:] = 0  # subnormal leftovers in the spare lines would be slow
         run_products(machine.address, programs, data.table, space, wanted, lines, products)
         return products
 
@@ -65,8 +71,8 @@ class Machine(Backend):
         if room > self._memory.room:
             self._memory.room, self._memory.space = room, new_workspace(room)
         with _COMPILING:
-            self._opcodes |= opcodes & _OPERATORS
-        return self.compile(self._opcodes, reduction, data), self._memory.space, most_outputs
+            self._opcodes[data.form] |= opcodes & _OPERATORS
+        return self.compile(self._opcodes[data.form], reduction, data), self._memory.space, most_outputs
 
     def compile(self, opcode_mask: int, reduction: Reduction | None, data: Columns) -> NativeFunction:
         with _COMPILING:
@@ -78,7 +84,12 @@ def _machine(
     mask: int, reduction: Reduction | None, form: FloatFormat, cpu: Cpu, rows: int
 ) -> NativeFunction:
     opcodes = [op for op in BY_OPCODE if mask >> op & 1]
-    return NativeFunction(machine_text(opcodes, reduction, form, cpu.vector_unit, rows), cpu)
+    sums = reduction and (reduction.terms.code.tolist(), reduction.terms.outputs.tolist(), reduction.combine)
+    code = stored_code(
+        (mask, sums, form.name, cpu, rows),
+        lambda: object_code(machine_text(opcodes, reduction, form, cpu.vector_unit, rows), cpu),
+    )
+    return NativeFunction(code, cpu)
 
 
 def new_workspace(room: int) -> Workspace:

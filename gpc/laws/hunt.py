@@ -1,0 +1,73 @@
+"""The strand that looks for a law among forms."""
+
+import numpy as np
+
+from gpc.codegen.floats import FLOAT64
+from gpc.codegen.ir import Floats, Programs
+from gpc.knobs import K
+from gpc.laws.breeding import MOST_COMPLEXITY, FormBreeder
+from gpc.laws.forms import FIRST_EXPONENT, HEAD, Alphabet
+from gpc.laws.lowering import lower
+from gpc.laws.variation import blank_forms
+from gpc.runtime.dataset import Dataset, power_of_two_near
+from gpc.runtime.losses import LOSSES
+from gpc.search.archive import Archive, Candidates
+from gpc.search.scaling import shifted
+from gpc.search.strand import Strand
+from gpc.search.task import Task
+from gpc.search.units import centre_of
+
+_MOST_INPUTS = 12
+_ROWS = K("rows", 128)
+_NEEDED_OPERATORS = {"add", "mul", "div"}
+_LOG_OF_ZERO = -70.0
+_SECONDS, _SECONDS_PER_INPUT = 45e-6, 11e-6  # for a child
+
+
+class Hunt(Strand):
+    def __init__(self, task: Task, generator: np.random.Generator) -> None:
+        self.units, sample = task.units, task.sample
+        X = self.units.for_search(sample).X
+        self.alphabet = Alphabet.of(task.settings.operator_names(), X)
+        self.centre = centre_of(sample.y.min(), sample.y.max())
+        self.scale = power_of_two_near(float(np.abs(sample.y - self.centre).mean()))
+        rows = generator.permutation(len(X))[:_ROWS]
+        X, y = X[rows] / np.exp(self.alphabet.log_scales), (sample.y[rows] - self.centre) / self.scale
+        weights = _evening(y) * (1 if sample.weights is None else sample.weights[rows])
+        data = Dataset(np.hstack([X, _logarithms(X)]), y, weights, LOSSES["mse"], FLOAT64)
+        breeder = FormBreeder(
+            self.alphabet, data, task.backend, (task.precision / (data.deviation or 1.0) / self.scale) ** 2
+        )
+        archive = Archive(MOST_COMPLEXITY, blank_forms(1, self.alphabet))
+        super().__init__(breeder, archive, _SECONDS + _SECONDS_PER_INPUT * X.shape[1])
+
+    @staticmethod
+    def suits(task: Task) -> bool:
+        has_operators = set(task.settings.operator_names()) >= _NEEDED_OPERATORS
+        return (
+            task.has_extras and has_operators and len(task.units.columns) <= _MOST_INPUTS and K("hunt", 1) > 0
+        )
+
+    def drafts(self) -> Programs:
+        """A few of each size, since so few rows cannot tell them apart."""
+        return self.formulas(self.archive.best_of_each_size(K("each", 3)))
+
+    def formulas(self, candidates: Candidates) -> Programs:
+        forms = candidates.genomes.copy()
+        numbers = forms["number"]
+        with np.errstate(all="ignore"):
+            numbers[:, :, HEAD] /= np.exp(
+                (numbers[:, :, FIRST_EXPONENT:] * self.alphabet.log_scales).sum(axis=2)
+            )
+            numbers[:, :, HEAD] *= np.where(forms["depth"][:, :, HEAD] == 0, self.scale, 1.0)
+        programs = self.units.on_user_inputs(lower(forms, has_logs=False).programs)
+        return shifted(programs, np.full(len(forms), self.centre)) if self.centre else programs
+
+
+def _evening(y: Floats) -> Floats:
+    """Weights between absolute and relative errors: a law's small values tell as much as its large ones."""
+    return 1 / (y**2 + (K("even", 0.5) * (np.abs(y).mean() or 1.0)) ** 2)
+
+
+def _logarithms(X: Floats) -> Floats:
+    return np.log(X, out=np.full_like(X, _LOG_OF_ZERO), where=X > 0)

@@ -1,0 +1,88 @@
+"""The strand that evolves a representation's genomes."""
+
+import math
+
+import numpy as np
+
+from gpc.codegen.floats import FLOAT32, FloatFormat
+from gpc.codegen.ir import Programs
+from gpc.knobs import K
+from gpc.representations.catalogue import open_representation
+from gpc.representations.primitives import Primitives
+from gpc.representations.randomness import new_streams
+from gpc.representations.tree import Trees, trees_of
+from gpc.runtime.choice import for_population
+from gpc.runtime.dataset import Dataset
+from gpc.runtime.poles import as_columns
+from gpc.search.archive import ISLANDS, Archive, Candidates, Entries
+from gpc.search.breeding import Breeder
+from gpc.search.budget import estimated_seconds
+from gpc.search.guidance import Guide
+from gpc.search.rules import Rules, widened_box
+from gpc.search.scaling import bare_formulas, scaled, scaled_in_every_way
+from gpc.search.screening import Origins
+from gpc.search.strand import Strand
+from gpc.search.task import Task
+
+_EXACT_EPSILONS = 8  # a loss within this many roundings of the target leaves nothing to find
+_GUIDED_COST = 10.0  # beside a tree's own
+
+
+class Evolution(Strand):
+    breeder: Breeder
+
+    def __init__(self, task: Task, form: FloatFormat, generator: np.random.Generator) -> None:
+        settings, self.units = task.settings, task.units
+        rows, self.loss_scale = (
+            self.units.for_search(task.sample),
+            1.0 if task.loss.is_relative else self.units.target_scale,
+        )
+        data = Dataset(rows.X, rows.y, rows.weights, task.loss.in_units_of(self.loss_scale), form)
+        wanted, floor = task.goal / self.loss_scale / data.unit, _EXACT_EPSILONS * form.epsilon
+        self.lacks_digits = form == FLOAT32 and wanted < floor  # to tell a formula that meets the goal
+        will_fit = settings.fit_iterations > 0
+        primitives = Primitives.of(
+            settings.operator_names(), len(self.units.columns), int(settings.max_size), will_fit
+        )
+        representation = open_representation(
+            settings.representation, primitives, settings.operator_names(), settings.resolved_parameters()
+        )
+        rules = Rules.of(settings, as_columns(widened_box(rows.X), form), task.backend)
+        is_guided = task.has_extras and primitives.has_weighted_sums and K("guided", 1.0) > 0
+        guide = Guide(primitives, data, task.backend, rules) if is_guided else None
+        goal = min(max(wanted, floor), 1e9) ** task.loss.power
+        cost = representation.relative_cost + _GUIDED_COST * is_guided
+        super().__init__(
+            Breeder(representation, data, task.backend, rules, settings.fit_iterations, goal, guide),
+            Archive(rules.most_price, representation.create(new_streams(generator, 1))),
+            estimated_seconds(
+                for_population(settings.backend), data.row_count, cost, settings.fit_iterations
+            ),
+        )
+        if isinstance(representation, Trees) and len(task.starts.outputs):
+            self._sow(self.units.on_search_inputs(task.starts, task.sample.X[0]), generator)
+
+    def formulas(self, candidates: Candidates) -> Programs:
+        return scaled(*self._in_user_units(candidates))
+
+    def drafts(self) -> Programs:
+        return scaled_in_every_way(*self._in_user_units(self.archive.best_of_each_size()))
+
+    def losses(self, entries: Entries) -> np.ndarray:
+        return self.breeder.data.in_target_units(entries["loss"]) * self.loss_scale
+
+    def _sow(self, formulas: Programs, generator: np.random.Generator) -> None:
+        """Among random trees, so that a poor start costs nothing."""
+        breeder = self.breeder
+        trees = np.repeat(trees_of(formulas, breeder.rules.max_size), ISLANDS, axis=0)
+        origins = Origins(
+            np.arange(len(trees)) % ISLANDS, np.full(len(trees), math.inf), new_streams(generator, len(trees))
+        )
+        others = breeder.breed(self.archive, new_streams(generator, len(trees) * 8))
+        self.absorb([breeder.assess(trees, origins, self.archive), others], generator)
+
+    def _in_user_units(self, candidates: Candidates) -> tuple[Programs, Entries]:
+        entries = candidates.entries.copy()
+        entries["scale"] *= self.units.target_scale
+        entries["offset"] = entries["offset"] * self.units.target_scale + self.units.target_centre
+        return self.units.on_user_inputs(bare_formulas(candidates, self.breeder.representation)), entries

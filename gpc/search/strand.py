@@ -1,0 +1,82 @@
+"""A strand is one population with its way of breeding. A search has one or two, which take turns."""
+
+import math
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Protocol, Self
+
+import numpy as np
+
+from gpc.codegen.ir import Programs
+from gpc.representations.randomness import Streams, new_streams
+from gpc.runtime.workers import shares
+from gpc.search.archive import Archive, Candidates
+
+_UNDER_WAY = 2  # generations; the threads work on one while the last is being admitted
+_LEAST_SHARE = 64
+
+
+class Breeding(Protocol):
+    @property
+    def goal(self) -> float: ...
+
+    def breed(self, archive: Archive, streams: Streams) -> Candidates: ...
+
+    def after(self, archive: Archive, arrivals: list[Candidates], generator: np.random.Generator) -> Self: ...
+
+
+class Strand(ABC):
+    def __init__(self, breeder: Breeding, archive: Archive, seconds_each: float) -> None:
+        self.breeder, self.archive = breeder, archive
+        self.seconds_each = seconds_each  # for a child; a fixed estimate
+        self.effort = 0.0  # in such seconds
+        self.best_loss = math.inf  # by the user's measure and in the user's units
+
+    @abstractmethod
+    def formulas(self, candidates: Candidates) -> Programs:
+        """In the user's units."""
+
+    def drafts(self) -> Programs:
+        return self.formulas(self.archive.best_of_each_size())
+
+    def best(self) -> Programs:
+        return self.formulas(self.archive.best())
+
+    def absorb(self, arrivals: list[Candidates], generator: np.random.Generator) -> None:
+        self.archive = self.archive.after(arrivals)
+        if not self.archive.is_empty:
+            self.breeder = self.breeder.after(self.archive, arrivals, generator)
+
+
+Order = tuple[Strand, int]  # a generation, with its number of children
+
+
+def evolve(
+    orders: Iterator[Order], generator: np.random.Generator, threads: int
+) -> Generator[Order, None, None]:
+    """Breed the generations, and yield each once its strand has absorbed it. Threads change no result."""
+    under_way: deque[tuple[Order, list[Callable[[], Candidates]]]] = deque()
+    pool = ThreadPoolExecutor(threads)
+    try:
+        while True:
+            while len(under_way) < _UNDER_WAY and (order := next(orders, None)):
+                strand, size = order
+                streams, parts = (
+                    new_streams(generator, size),
+                    shares(size, min(threads, size // _LEAST_SHARE)),
+                )
+                jobs = [
+                    partial(strand.breeder.breed, strand.archive, streams[part.start : part.stop])
+                    for part in parts
+                ]
+                under_way.append((order, [pool.submit(job).result if threads > 1 else job for job in jobs]))
+            if not under_way:
+                return
+            (strand, size), batches = under_way.popleft()
+            strand.absorb([batch() for batch in batches], generator)
+            yield strand, size
+    finally:
+        pool.shutdown(cancel_futures=True)

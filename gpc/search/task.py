@@ -1,0 +1,74 @@
+"""What all parts of one search have in common."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gpc.codegen.floats import FLOAT32, FLOAT64
+from gpc.codegen.ir import Floats, Programs
+from gpc.data.arrays import TrainingData
+from gpc.runtime.backend import Backend
+from gpc.runtime.choice import for_population
+from gpc.runtime.dataset import Dataset
+from gpc.runtime.losses import Loss
+from gpc.search.settings import Settings
+from gpc.search.units import Units
+
+_TOLERANCE_MARGIN = 0.97  # room for shortening the constants
+_EXACT = 1e-11  # of the target's deviation
+_FEWEST_DIGITS, _MOST_DIGITS = 7, 15  # fewer are as likely to be a true rounded measurement
+_PROBED_ROWS = 64
+
+
+@dataclass(frozen=True)
+class Task:
+    sample: TrainingData  # the rows that the search sees
+    units: Units
+    settings: Settings
+    loss: Loss
+    backend: Backend
+    starts: Programs  # the user's starting formulas
+
+    @cached_property
+    def data(self) -> Dataset:
+        return Dataset(self.sample.X, self.sample.y, self.sample.weights, self.loss, FLOAT64)
+
+    @cached_property
+    def precision(self) -> float:
+        """An error below this, in the target's units, comes from rounding."""
+        y = self.sample.y
+        return max(
+            _EXACT * self.data.deviation, _relative_rounding(y[:_PROBED_ROWS]) * float(np.abs(y).mean())
+        )
+
+    @cached_property
+    def exact_loss(self) -> float:
+        return (
+            self.precision / float(np.abs(self.sample.y).mean()) if self.loss.is_relative else self.precision
+        )
+
+    @property
+    def goal(self) -> float:
+        """The loss that ends the search."""
+        tolerance = self.settings.tolerance
+        return _TOLERANCE_MARGIN * tolerance if tolerance else self.exact_loss
+
+    @property
+    def has_extras(self) -> bool:
+        """Guided children and the hunt for laws rest on trees, on fitting, and on cheap evaluations."""
+        settings = self.settings
+        return (
+            settings.representation == "tree"
+            and settings.fit_iterations > 0
+            and for_population(settings.backend) == "vm"
+        )
+
+
+def _relative_rounding(y: Floats) -> float:
+    """From the digits with which the target was written."""
+    with np.errstate(over="ignore"):
+        if (y.astype(np.float32) == y).all() and (y != y.round(3)).any():
+            return 2 * FLOAT32.epsilon
+    digits = max(len(f"{np.format_float_scientific(abs(value))}".partition("e")[0]) - 1 for value in y)
+    return 10.0 ** (1 - digits) if _FEWEST_DIGITS <= digits <= _MOST_DIGITS else 8 * FLOAT64.epsilon

@@ -1,0 +1,51 @@
+"""Showing that formulas are finite throughout a box of inputs."""
+
+import numpy as np
+
+from gpc.codegen.floats import FLOAT64, FloatFormat
+from gpc.codegen.ir import Flags, Floats, Programs, used_columns
+from gpc.codegen.passes.common_subexpressions import eliminate_common_subexpressions
+from gpc.codegen.passes.intervals import OUTPUTS, SPREAD, enclose
+from gpc.runtime.backend import Backend
+from gpc.runtime.dataset import Columns
+
+Boxes = Floats  # by box and input: the lowest and the highest value
+
+_MOST_DOUBTFUL_BOXES = 2048
+_MOST_HALVINGS = 40
+
+
+def box_of(rows: Floats) -> Boxes:
+    return np.stack([rows.min(axis=0), rows.max(axis=0)], axis=-1)[None]
+
+
+def as_columns(boxes: Boxes, form: FloatFormat) -> Columns:
+    return Columns(boxes.reshape(len(boxes), -1), form)
+
+
+def are_finite(programs: Programs, boxes: Columns, backend: Backend) -> Flags:
+    """For each one-output program, whether intervals show it to be finite on all of the boxes."""
+    spreads = backend.values(_enclosed(programs), boxes)[SPREAD :: len(OUTPUTS), : boxes.row_count]
+    return np.asarray(np.isfinite(spreads).all(axis=1))
+
+
+def is_proved_finite(program: Programs, boxes: Boxes, backend: Backend) -> bool:
+    """Boxes that are in doubt are halved, since intervals overestimate where an input appears twice."""
+    enclosure, columns = _enclosed(program), used_columns(program)
+    for halving in range(_MOST_HALVINGS):
+        spreads = backend.values(enclosure, as_columns(boxes, FLOAT64))[SPREAD, : len(boxes)]
+        boxes = boxes[~np.isfinite(spreads)]
+        if not 0 < len(boxes) <= _MOST_DOUBTFUL_BOXES or len(columns) == 0:
+            break
+        boxes = _halved(boxes, columns[halving % len(columns)])
+    return len(boxes) == 0
+
+
+def _enclosed(programs: Programs) -> Programs:
+    return enclose(eliminate_common_subexpressions(programs))
+
+
+def _halved(boxes: Boxes, column: int) -> Boxes:
+    lower, upper = boxes.copy(), boxes.copy()
+    lower[:, column, 1] = upper[:, column, 0] = (boxes[:, column] / 2).sum(axis=1)
+    return np.concatenate([lower, upper])
