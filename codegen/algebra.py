@@ -20,18 +20,26 @@ from gpc.codegen.ir import Programs
 from gpc.codegen.operators import BY_NAME, Operator
 
 _UNDOES = {"exp": "log", "log": "exp", "sin": "asin", "cos": "acos", "tan": "atan", "square": "sqrt"}
+_WAVES = ("sin", "cos")  # a quarter turn apart
 _LARGEST_SHIFT = 20  # taking more out of an exponential brings what is left close to overflow in float32
 
 
-def collect(program: Programs, kept_sums: Collection[int]) -> Programs | None:
+def collect(
+    program: Programs, kept_sums: Collection[int], halves_angles_by: str | None = None
+) -> Programs | None:
     """The program with like terms joined and numbers multiplied into sums, other than the kept ones.
 
     Equal in exact arithmetic wherever the original is defined. None if a constant leaves float64.
+    Each cosine can be written with the square of "sin" or "cos" of half its angle.
     """
 
     def apply(value: int, operator: Operator, operands: Sequence[Expr]) -> Expr:
         if value not in kept_sums:
-            return _apply(operator, operands)
+            return (
+                _halved(_apply(operator, operands), halves_angles_by)
+                if operator.name in _WAVES
+                else _apply(operator, operands)
+            )
         shift, rest = _apply(operator, operands).as_coeff_Add()
         if any(operand.is_Add and operand.as_coeff_Add()[0] != 0 for operand in operands):
             return _opaque("sub" if shift < 0 else "add")(rest, abs(shift))
@@ -59,6 +67,8 @@ def _apply(operator: Operator, operands: Sequence[Expr]) -> Expr:
             return _power(first, last)
         case "pow" if last.is_Number:
             return _real_power(first, last)
+        case "sin" | "cos":
+            return _wave(operator.name, first)
         case "sqrt" | "abs":
             scale, rest = _split_scale(first)
             return _calculated(operator.name, scale) * _opaque(operator.name)(rest)
@@ -81,6 +91,25 @@ def _product(operator: Operator, left: Expr, right: Expr) -> Expr:
 def _power(base: Expr, exponent: Expr) -> Expr:
     scale, rest = _split_signed_scale(base)
     return _calculated("pow", scale, exponent) * rest**exponent
+
+
+def _wave(name: str, angle: Expr) -> Expr:
+    """Without a needless minus sign, or a phase of whole quarter turns."""
+    phase, rest = angle.as_coeff_Add()
+    quarters = float(phase) / (math.pi / 2)
+    turned = round(quarters) if math.isclose(quarters, round(quarters), rel_tol=1e-12) else 0
+    angle, turned = rest if turned else angle, turned + _WAVES.index(name)
+    name, sign = _WAVES[turned % 2], -1 if turned % 4 > 1 else 1
+    if _split_signed_scale(angle)[0] < 0:
+        angle, sign = -angle, -sign if name == "sin" else sign
+    return sign * _opaque(name)(angle)
+
+
+def _halved(wave: Expr, name: str | None) -> Expr:
+    if name is None:
+        return wave
+    sign = 1 if name == "cos" else -1
+    return wave.replace(_opaque("cos"), lambda angle: sign * (2 * _opaque(name)(angle / 2) ** 2 - 1))
 
 
 def _real_power(base: Expr, exponent: Expr) -> Expr:

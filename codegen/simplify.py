@@ -11,11 +11,12 @@ from gpc.codegen.emit.c import fits_float32
 from gpc.codegen.emit.formula import printed_size
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Floats, Programs, constant_positions, instructions
-from gpc.codegen.operators import ADD, CONSTANT, DIV, INPUT, MUL, POW, SUB
+from gpc.codegen.operators import ADD, CONSTANT, CUBE, DIV, INPUT, MUL, OPCODES, POW, SQUARE, SUB
 from gpc.codegen.passes.folding import Evaluate, fold_constants
 from gpc.codegen.passes.sizes import formula_sizes
 
 _LARGEST_COLLECTED_SIZE = 2000
+_FEW_NUMBERS = 4
 _CENTRING = 1e-3  # a sum this much smaller than its constant takes an offset away
 _SPREAD_TOLERANCE = 1e-11
 _ROUNDING_TOLERANCE = 64 * FLOAT64.epsilon
@@ -71,9 +72,21 @@ def _candidates(
         _with_later_shifts(_centring_sums(folded, evaluate, rows), folded),
         _scaled_sums(folded),
     )
-    for kept_sums in [centring] if scaled <= centring else [centring, centring | scaled]:
+    for kept_sums in dict.fromkeys(
+        map(frozenset, (centring, centring | scaled, centring | _raised_products(folded)))
+    ):
         if (collected := collect(folded, kept_sums)) is not None:
             yield collected
+            if _may_hide_a_square(collected):
+                yield from filter(None, (collect(folded, kept_sums, name) for name in ("sin", "cos")))
+
+
+def _may_hide_a_square(program: Programs) -> bool:
+    """As `0.5 - 0.5*cos(2*x)` does."""
+    return bool(
+        OPCODES["cos"] in program.code["op"]
+        and len(set(np.abs(program.code["constant"]).tolist())) <= _FEW_NUMBERS
+    )
 
 
 def _centring_sums(program: Programs, evaluate: Evaluate, rows: NDArray[Any]) -> set[int]:
@@ -94,6 +107,17 @@ def _with_later_shifts(sums: set[int], program: Programs) -> set[int]:
         if is_shift and step.left in kept and sum(step.left in other.operands for other in code) == 1:
             kept = kept - {step.left} | {value}
     return kept
+
+
+def _raised_products(program: Programs) -> set[int]:
+    """As in `(v/c)**2`, where each input would otherwise get an exponent of its own."""
+    code, is_bare = instructions(program), list[bool]()
+    for step in code:
+        is_bare.append(
+            step.op == INPUT or (step.op in (MUL, DIV) and is_bare[step.left] and is_bare[step.right])
+        )
+    bases = (step.left for step in code if step.op in (SQUARE, CUBE))
+    return {base for base in bases if is_bare[base] and code[base].op != INPUT}
 
 
 def _scaled_sums(program: Programs) -> set[int]:

@@ -99,7 +99,9 @@ def _measure_each(
         products[:] = 0
         add_products(scratch.lines, padded_count, products)
         if np.isfinite(products[0, 0]):
-            cholesky(products, _DAMPING_EPSILONS * scratch.epsilon, 0.0, scratch.factor)
+            for line in range(count):
+                scratch.shares[line] = _DAMPING_EPSILONS * scratch.epsilon * products[line, line]
+            cholesky(products, scratch.shares, scratch.factor)
             substitute_forwards(products, scratch.factor, scratch.shares)
             _measure_overlaps(terms[first_terms[index] :], count, padded_count, scratch)
             _remove_what_constants_mimic(count, scratch)

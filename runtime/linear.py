@@ -9,21 +9,21 @@ from gpc.codegen.ir import Floats
 from gpc.codegen.kernels import helper, subroutine
 
 
-@helper
-def solve_damped(products: Floats, damping: float, ridge: float, factor: Floats, step: Floats) -> float:
+@subroutine
+def solve_damped(products: Floats, additions: Floats, factor: Floats, step: Floats) -> float:
     """Write the step to subtract from the constants, from line 1 on. Returns the promised fall in cost.
 
-    Damping is relative to the diagonal plus the ridge. Without a ridge, a constant's units do not matter.
+    `additions` damp the diagonal. An infinite one holds its constant.
     """
     count, gain = len(products), 0.0
-    cholesky(products, damping, ridge, factor)
+    cholesky(products, additions, factor)
     substitute_forwards(products, factor, step)
     for line in range(count - 1, 0, -1):
         total = step[line]
         for below in range(line + 1, count):
             total -= factor[below, line] * step[below]
         step[line] = total * factor[line, line]
-        gain += step[line] * (products[line, 0] + damping * (products[line, line] + ridge) * step[line])
+        gain += step[line] * (products[line, 0] + additions[line] * step[line]) if step[line] else 0.0
     return gain
 
 
@@ -38,15 +38,18 @@ def substitute_forwards(products: Floats, factor: Floats, shares: Floats) -> Non
 
 
 @subroutine
-def cholesky(products: Floats, damping: float, ridge: float, factor: Floats) -> None:
+def cholesky(products: Floats, additions: Floats, factor: Floats) -> None:
     """The diagonal holds reciprocals. Zero there freezes a constant that adds nothing to those before it."""
     for line in range(1, len(products)):
-        pivot = products[line, line] + damping * (products[line, line] + ridge)
+        pivot = products[line, line] + additions[line]
+        if pivot == math.inf:
+            factor[line, : line + 1] = 0.0
+            continue
         for column in range(1, line):
             total = products[line, column]
             for earlier in range(1, column):
                 total -= factor[line, earlier] * factor[column, earlier]
             factor[line, column] = total * factor[column, column]
             pivot -= factor[line, column] ** 2
-        is_sound = 0.5 * damping * products[line, line] < pivot < math.inf
+        is_sound = 0.5 * additions[line] < pivot < math.inf
         factor[line, line] = 1 / math.sqrt(pivot) if is_sound else 0.0

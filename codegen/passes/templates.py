@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gpc.codegen.ir import Code, Indexes, Programs, allocate, code_of, program_count, trimmed
+from gpc.codegen.ir import Code, Indexes, Programs, allocate, code_of, longest, program_count, trimmed
 from gpc.codegen.kernels import helper, kernel
 from gpc.codegen.operators import INPUT
 from gpc.codegen.passes.writing import close, copy, room_for, write_input, write_output, write_renumbered
@@ -19,6 +19,36 @@ def wrap(programs: Programs, template: Programs, columns: Indexes | None = None)
     arguments, numbers = np.empty(len(columns) + 1, np.int64), np.empty(len(template.code), np.int64)
     _wrap_each(programs, template, columns, arguments, numbers, result)
     return trimmed(result)
+
+
+def substitute(programs: Programs, definitions: Programs) -> Programs:
+    """In one-output programs, put definition `c` in the place of each read of column `c`."""
+    reads = programs.code["column"][programs.code["op"] == INPUT]
+    count, room = program_count(programs), len(programs.code) + int(np.diff(definitions.starts)[reads].sum())
+    result = allocate(count, room, count)
+    numbers, inner = (np.empty(longest(each), np.int64) for each in (programs, definitions))
+    _substitute_each(programs, definitions, numbers, inner, result)
+    return trimmed(result)
+
+
+@kernel
+def _substitute_each(
+    programs: Programs, definitions: Programs, numbers: Indexes, inner: Indexes, result: Programs
+) -> None:
+    for index in range(program_count(programs)):
+        source, code, here = code_of(programs, index), room_for(result, index), 0
+        for value in range(len(source)):
+            numbers[value] = here
+            if source[value].op != INPUT:
+                here = write_renumbered(code, here, source[value], numbers)
+                continue
+            definition = code_of(definitions, source[value].column)
+            for step in range(len(definition)):
+                inner[step] = here
+                here = write_renumbered(code, here, definition[step], inner)
+            numbers[value] = inner[definitions.outputs[source[value].column]]
+        write_output(result, index, 0, numbers[programs.outputs[index]])
+        close(result, index, here, 1)
 
 
 @kernel

@@ -7,24 +7,31 @@ import numpy as np
 from gpc.codegen.ir import Floats, Indexes
 from gpc.codegen.passes.hashing import canonical_hashes
 from gpc.laws.forms import HEAD, Alphabet, Forms
-from gpc.laws.lowering import Lowered, lower
-from gpc.laws.variation import blank_forms, vary
+from gpc.laws.lowering import lower
+from gpc.laws.variation import blank_forms, round_exponents, vary
 from gpc.representations.randomness import Streams, uniforms
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.fitting import Effort, fit_constants
-from gpc.search.archive import ENTRY, ISLANDS, Archive, Candidates
+from gpc.search.archive import ENTRY, ISLANDS, Archive, Candidates, Entries
 
 MOST_COMPLEXITY = 90
 
 from gpc.knobs import K
 
-_LINEAR = Effort(1, 1e-3, first_damping=1e-6)
+_LINEAR = Effort(1, 1e-4, first_damping=1e-14)
 _BRIEF = Effort(K("bi", 10), K("bg", 0.02), first_damping=K("fd", 1e-2), ridge=K("ridge", 1.0))
 _THOROUGH = Effort(K("ti", 40), K("tg", 0.005), first_damping=1e-3, ridge=K("ridge", 1.0))
 _PROMISE = K("promise", 2.0)  # within this factor of its size's bar, a form is fitted thoroughly
 _TIDYING_SHARE = K("tidy", 0.3)
-_ELITE_SHARE, _ELITE = K("elite", 0.25), K("nelite", 12)
+_TIDYING_ONCE_SOLVED = 0.8
+_NATS_PER_WORD, _FLATNESS, _PER_PART, _FAVOURITE_PARTS = (
+    K("lam", 0.3),
+    K("flatn", 3.0),
+    K("pp", 0.7),
+    K("fav", 3),
+)
+_ROUNDING_ERRORS, _MOST_ROUNDING = K("rerr", 3.0), K("rmost", 0.04)
 
 
 @dataclass(frozen=True)
@@ -35,20 +42,31 @@ class FormBreeder:
     goal: float
 
     def breed(self, archive: Archive, streams: Streams) -> Candidates:
-        entries = np.zeros(len(streams), ENTRY)
-        forms, entries["island"], entries["size"] = self._children(archive, streams)
-        is_small = entries["size"] <= MOST_COMPLEXITY
-        forms, entries = np.compress(is_small, forms, axis=0), entries[is_small]
-        lowered = lower(forms, has_logs=True)
-        entries["shape"] = canonical_hashes(lowered.programs, with_constants=False)
-        losses = self._fit(forms, self._with_outer_coefficients(forms, lowered), _BRIEF)
-        bars = archive.niches.bars[entries["island"], archive.niches.of_size[entries["size"]]]
-        forms, entries = (
-            np.compress(losses < _PROMISE * bars, forms, axis=0),
-            entries[losses < _PROMISE * bars],
+        forms, islands, complexities = self._children(archive, streams)
+        is_small = complexities <= MOST_COMPLEXITY
+        forms, islands, complexities = (
+            np.compress(is_small, forms, axis=0),
+            islands[is_small],
+            complexities[is_small],
         )
-        losses = self._fit(forms, lower(forms, has_logs=True), _THOROUGH)
-        entries["loss"] = entries["unexplained"] = np.maximum(losses, self.goal)
+        losses = self._fit(forms, [_LINEAR, _BRIEF])
+        is_promising = losses < _PROMISE * archive.niches.bars[islands, archive.niches.of_size[complexities]]
+        return self.assess(
+            np.compress(is_promising, forms, axis=0), islands[is_promising], losses[is_promising]
+        )
+
+    def assess(self, forms: Forms, islands: Indexes, losses: Floats) -> Candidates:
+        """Exponents are made simple as far as the losses so far leave them in doubt."""
+        entries = np.zeros(len(forms), ENTRY)
+        reaches = np.minimum(_ROUNDING_ERRORS * np.sqrt(losses), _MOST_ROUNDING)
+        entries["island"], entries["size"] = (
+            islands,
+            np.minimum(round_exponents(forms, self.alphabet, reaches), MOST_COMPLEXITY),
+        )
+        entries["shape"] = canonical_hashes(lower(forms, has_logs=True).programs, with_constants=False)
+        entries["loss"] = entries["unexplained"] = np.maximum(
+            self._fit(forms, [_THOROUGH, _LINEAR]), self.goal
+        )
         return Candidates(forms, entries)
 
     def after(
@@ -64,33 +82,43 @@ class FormBreeder:
                 (streams["state"] % ISLANDS).astype(np.int64),
                 vary(forms, fathers, self.alphabet, 0.0, streams),
             )
-        parents, entries = archive.choose_parents(streams), archive.entries
-        is_solved = entries["loss"].min() <= self.goal
-        elite = np.argsort(self._improbability(archive), kind="stable")[: min(_ELITE, len(archive.members))]
-        elite = elite[entries["loss"][elite] <= self.goal] if is_solved else elite
-        coin, pick = uniforms(streams, 2).T
-        mothers = np.where(
-            coin < max(_ELITE_SHARE, is_solved), elite[(pick * len(elite)).astype(int)], parents.mothers
+        members, places = archive.members, archive.places
+        is_solved = members["loss"].min() <= self.goal
+        chances = np.cumsum(
+            members["loss"] <= self.goal if is_solved else _chances(members, archive.genomes, places)
         )
-        forms, fathers = (np.take(archive.genomes, each, axis=0) for each in (mothers, parents.fathers))
-        share = 0.8 if is_solved else _TIDYING_SHARE
-        return forms, entries["island"][mothers], vary(forms, fathers, self.alphabet, share, streams)
+        mothers, fathers = places[
+            np.searchsorted(chances, uniforms(streams, 2).T * chances[-1], side="right")
+        ]
+        forms, share = (
+            np.take(archive.genomes, mothers, axis=0),
+            _TIDYING_ONCE_SOLVED if is_solved else _TIDYING_SHARE,
+        )
+        complexities = vary(forms, np.take(archive.genomes, fathers, axis=0), self.alphabet, share, streams)
+        return forms, archive.entries["island"][mothers], complexities
 
-    def _improbability(self, archive: Archive) -> Floats:
-        return np.log(archive.entries["loss"]) + K("lam", 0.05) * archive.entries["size"]
-
-    def _with_outer_coefficients(self, forms: Forms, lowered: Lowered) -> Lowered:
-        """These are linear, and while they are far off they would drag the other constants astray."""
-        is_outer = np.zeros(forms.shape, np.bool_)
+    def _fit(self, forms: Forms, efforts: list[Effort]) -> Floats:
+        """In place. The outermost coefficients are linear, and an effort of one step is for them alone."""
+        programs, constants, slots = lower(forms, has_logs=True)
+        is_outer, outer = np.zeros(forms.shape, np.bool_), constants.copy()
         is_outer[:, :, HEAD] = forms["depth"][:, :, HEAD] == 0
-        free = lowered.constants.copy()
-        free[lowered.constants] = is_outer.ravel()[lowered.slots]
-        fitted = fit_constants(lowered.programs, self.data, self.backend, _LINEAR, free=free)
-        return lowered._replace(programs=fitted.programs)
-
-    def _fit(self, forms: Forms, lowered: Lowered, effort: Effort) -> Floats:
-        programs, losses = fit_constants(
-            lowered.programs, self.data, self.backend, effort, free=lowered.constants
-        )
-        forms.reshape(-1)["number"][lowered.slots] = programs.code["constant"][lowered.constants]
+        outer[constants] = is_outer.ravel()[slots]
+        for effort in efforts:
+            free, linear = (outer, None) if effort is _LINEAR else (constants, outer if K("vp", 1) else None)
+            programs, losses = fit_constants(
+                programs, self.data, self.backend, effort, free=free, linear=linear
+            )
+        forms.reshape(-1)["number"][slots] = programs.code["constant"][constants]
         return losses
+
+
+def _chances(members: Entries, forms: Forms, places: Indexes) -> Floats:
+    """Mostly to forms with few parts, the best of each count first: larger ones tend to be mere series."""
+    counts = (forms["depth"][places, :, HEAD] >= 0).sum(axis=1)
+    order = np.lexsort((np.log(members["loss"]) + _NATS_PER_WORD * members["size"], counts))
+    ranks = np.empty(len(order))
+    ranks[order] = np.arange(len(order)) - np.searchsorted(counts[order], counts[order])
+    shares = 1 / (ranks + _FLATNESS)
+    return np.asarray(
+        shares / np.bincount(counts, shares)[counts] * _PER_PART ** np.abs(counts - _FAVOURITE_PARTS)
+    )

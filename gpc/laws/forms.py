@@ -21,7 +21,7 @@ Forms = Form = Part = NDArray[np.void]
 HEAD, FIRST_EXPONENT = 0, 1
 END = -1  # in place of a depth
 PLAIN = -1  # in place of a factor's function
-MOST_PARTS = 12
+MOST_PARTS = 14
 LARGEST_FIXED = 8
 
 _POWERS = ("neg", "square", "cube", "sqrt")  # which a form has no need to call

@@ -15,6 +15,7 @@ from gpc.laws.forms import (
     parent_of,
 )
 from gpc.laws.parts import (
+    FUNCTION_SHARE,
     Editor,
     add_input,
     clear,
@@ -25,6 +26,7 @@ from gpc.laws.parts import (
     draw_term,
     free_exponents,
     open_gap,
+    swap_inputs,
 )
 from gpc.representations.randomness import below, chance, weighted
 
@@ -32,6 +34,7 @@ _ADD_TERM, _ADD_FACTOR, _ENCLOSE, _REDRAW, _LOOSEN, _CROSS = range(6)
 _SHARES = {_ADD_TERM: 27, _ADD_FACTOR: 33, _ENCLOSE: 8, _REDRAW: 17, _LOOSEN: 8, _CROSS: 7}
 _CUMULATIVE_SHARES = np.cumsum(list(_SHARES.values())) / sum(_SHARES.values())
 _MOST_NEW_PARTS = 3
+_ECHO_SHARE, _LONG_ARGUMENT_SHARE, _INNER_FUNCTION_SHARE, _ENCLOSING_FUNCTION_SHARE = 0.4, 0.35, 0.3, 0.25
 _LOOSENING_CHANCE = 0.5  # for the terms around a change, whose exponents had made up for its absence
 
 
@@ -46,43 +49,80 @@ def grow(editor: Editor, position: int, father: Form) -> int:
     if chance(editor.stream, _LOOSENING_CHANCE):
         _loosen_around(editor, term)
     if kind == _ADD_TERM:
-        return _add_term(editor, term)
+        return _with_a_function_at_times(editor, _add_term(editor, term))
     if kind == _ADD_FACTOR:
-        return _add_factor(editor, term)
+        return (
+            _add_function(editor, term)
+            if chance(editor.stream, FUNCTION_SHARE)
+            else _add_bracket(editor, term)
+        )
     return _enclose(editor, term) if kind == _ENCLOSE else _cross(editor, term, father)
 
 
-@helper
+@subroutine
 def _add_term(editor: Editor, sibling: int) -> int:
-    form, new = editor.form, end_of(editor.form, sibling)
+    form, stream, new = editor.form, editor.stream, end_of(editor.form, sibling)
+    if chance(stream, _ECHO_SHARE) and _copy_in(form, new, form[sibling, HEAD].depth + 0, form, sibling):
+        return _vary_echo(editor, new, sibling)
     open_gap(form, new, 1)
-    if chance(editor.stream, 0.3):
-        copy_part(form[sibling], form[new])
-        for _ in range(1 + below(editor.stream, 2)):
-            add_input(form[new], editor)
-    else:
-        draw_term(form[new], form[sibling, HEAD].depth + 0, True, editor)
+    draw_term(form[new], form[sibling, HEAD].depth + 0, True, editor)
     draw_coefficient(form[new], form[sibling], editor)
     return new
 
 
 @helper
-def _add_factor(editor: Editor, term: int) -> int:
-    form, factor, first, second = editor.form, term + 1, term + 2, term + 3
-    depth = form[term, HEAD].depth + 1
-    open_gap(form, factor, 2)
-    clear(form[factor], depth)
-    draw_factor(form[factor, HEAD], editor)
-    draw_term(form[first], depth + 1, False, editor)
-    if form[factor, HEAD].function != PLAIN:
-        draw_argument(form[first], editor)
-        return _add_term(editor, first) if chance(editor.stream, 0.25) else first
-    if chance(editor.stream, 0.7):
-        clear(form[first], depth + 1)
-    open_gap(form, second, 1)
-    draw_term(form[second], depth + 1, False, editor)
-    draw_coefficient(form[second], form[first], editor)
-    return second
+def _vary_echo(editor: Editor, echo: int, sibling: int) -> int:
+    """Laws often repeat a term with other inputs, or with one input more."""
+    form, stream = editor.form, editor.stream
+    if chance(stream, 0.6):
+        for _ in range(1 + (end_of(form, echo) > echo + 2)):
+            swap_inputs(form, echo, end_of(form, echo), editor)
+        form[echo, HEAD].number *= -1 if chance(stream, 0.6) else 1
+    else:
+        add_input(form[echo], editor)
+        draw_coefficient(form[echo], form[sibling], editor)
+    return echo
+
+
+@subroutine
+def _add_function(editor: Editor, term: int) -> int:
+    first = _open_factor(editor, term, 1.0)
+    draw_argument(editor.form[first], editor)
+    has_room = length_of(editor.form) < MOST_PARTS
+    return _add_term(editor, first) if has_room and chance(editor.stream, _LONG_ARGUMENT_SHARE) else first
+
+
+@helper
+def _add_bracket(editor: Editor, term: int) -> int:
+    form, first = editor.form, _open_factor(editor, term, 0.0)
+    if chance(editor.stream, 0.35):
+        return _add_term(editor, first)
+    open_gap(form, first, 1)
+    clear(form[first], form[first, HEAD].depth + 0)
+    draw_coefficient(form[first + 1], form[first], editor)
+    return _with_a_function_at_times(editor, first + 1)
+
+
+@subroutine
+def _with_a_function_at_times(editor: Editor, term: int) -> int:
+    form = editor.form
+    if length_of(form) + 2 > MOST_PARTS or not chance(editor.stream, _INNER_FUNCTION_SHARE):
+        return term
+    if chance(editor.stream, 0.6):
+        clear(form[term], form[term, HEAD].depth + 0)
+        draw_coefficient(form[term], form[parent_of(form, term) + 1], editor)
+    return _add_function(editor, term)
+
+
+@subroutine
+def _open_factor(editor: Editor, term: int, function_share: float) -> int:
+    """With one term inside, whose position is returned."""
+    form, depth = editor.form, editor.form[term, HEAD].depth + 1
+    open_gap(form, term + 1, 2)
+    clear(form[term + 1], depth)
+    draw_factor(form[term + 1, HEAD], function_share, editor)
+    draw_term(form[term + 2], depth + 1, False, editor)
+    return term + 2
 
 
 @helper
@@ -95,7 +135,7 @@ def _enclose(editor: Editor, term: int) -> int:
     clear(form[start], depth)
     clear(form[start + 1], depth + 1)
     factor = form[start + 1, HEAD]
-    draw_factor(factor, editor)
+    draw_factor(factor, _ENCLOSING_FUNCTION_SHARE, editor)
     for position in range(start + 2, stop + 2):
         if form[position, HEAD].depth == depth and factor.function == PLAIN:  # each term keeps its trend
             for slot in form[position, FIRST_EXPONENT:]:
@@ -108,7 +148,7 @@ def _enclose(editor: Editor, term: int) -> int:
 def _redraw(editor: Editor, position: int) -> int:
     form, parent = editor.form, parent_of(editor.form, position)
     if not is_term(form[position]):
-        draw_factor(form[position, HEAD], editor)
+        draw_factor(form[position, HEAD], FUNCTION_SHARE, editor)
         _loosen_around(editor, parent)
         return position
     coefficient = form[position, HEAD].number
@@ -141,13 +181,19 @@ def _loosen_around(editor: Editor, term: int) -> None:
 @helper
 def _cross(editor: Editor, term: int, father: Form) -> int:
     """One of the father's parts joins the term, as a factor or as a sibling."""
-    form, start = editor.form, below(editor.stream, length_of(father))
-    count = end_of(father, start) - start
-    if length_of(father) == 0 or length_of(form) + count > MOST_PARTS:
-        return term
-    new, depth = end_of(form, term), form[term, HEAD].depth + (not is_term(father[start]))
-    open_gap(form, new, count)
+    form, start, new = editor.form, below(editor.stream, length_of(father)), end_of(editor.form, term)
+    depth = form[term, HEAD].depth + (not is_term(father[start]))
+    return new if length_of(father) > 0 and _copy_in(form, new, depth, father, start) else term
+
+
+@subroutine
+def _copy_in(form: Form, position: int, depth: int, source: Form, start: int) -> bool:
+    """A part with its contents. Returns whether there was room."""
+    count = end_of(source, start) - start
+    if length_of(form) + count > MOST_PARTS:
+        return False
+    open_gap(form, position, count)
     for offset in range(count):
-        copy_part(father[start + offset], form[new + offset])
-        form[new + offset, HEAD].depth += depth - father[start, HEAD].depth
-    return new
+        copy_part(source[start + offset], form[position + offset])
+        form[position + offset, HEAD].depth += depth - source[start, HEAD].depth
+    return True

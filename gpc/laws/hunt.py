@@ -4,14 +4,17 @@ import numpy as np
 
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Floats, Programs
+from gpc.codegen.parser import parse
+from gpc.codegen.passes.templates import wrap
 from gpc.knobs import K
 from gpc.laws.breeding import MOST_COMPLEXITY, FormBreeder
 from gpc.laws.forms import FIRST_EXPONENT, HEAD, Alphabet
 from gpc.laws.lowering import lower
+from gpc.laws.reading import forms_of
 from gpc.laws.variation import blank_forms
 from gpc.runtime.dataset import Dataset, power_of_two_near
 from gpc.runtime.losses import LOSSES
-from gpc.search.archive import Archive, Candidates
+from gpc.search.archive import ISLANDS, Archive, Candidates
 from gpc.search.scaling import shifted
 from gpc.search.strand import Strand
 from gpc.search.task import Task
@@ -20,20 +23,23 @@ from gpc.search.units import centre_of
 _MOST_INPUTS = 12
 _ROWS = K("rows", 128)
 _NEEDED_OPERATORS = {"add", "mul", "div"}
+_ADOPTED_LOSS = 1e-16  # so that only rounding errors are rounded away
 _LOG_OF_ZERO = -70.0
 _SECONDS, _SECONDS_PER_INPUT = 45e-6, 11e-6  # for a child
 
 
 class Hunt(Strand):
+    breeder: FormBreeder
+
     def __init__(self, task: Task, generator: np.random.Generator) -> None:
-        self.units, sample = task.units, task.sample
-        X = self.units.for_search(sample).X
+        self.units, self.to_user, sample = task.units, task.to_user, task.sample
+        X, self.row = self.units.for_search(sample).X, sample.X[0]
         self.alphabet = Alphabet.of(task.settings.operator_names(), X)
         self.centre = centre_of(sample.y.min(), sample.y.max())
         self.scale = power_of_two_near(float(np.abs(sample.y - self.centre).mean()))
         rows = generator.permutation(len(X))[:_ROWS]
         X, y = X[rows] / np.exp(self.alphabet.log_scales), (sample.y[rows] - self.centre) / self.scale
-        weights = _evening(y) * (1 if sample.weights is None else sample.weights[rows])
+        weights = evened_weights(y, None if sample.weights is None else sample.weights[rows])
         data = Dataset(np.hstack([X, _logarithms(X)]), y, weights, LOSSES["mse"], FLOAT64)
         breeder = FormBreeder(
             self.alphabet, data, task.backend, (task.precision / (data.deviation or 1.0) / self.scale) ** 2
@@ -48,6 +54,18 @@ class Hunt(Strand):
             task.has_extras and has_operators and len(task.units.columns) <= _MOST_INPUTS and K("hunt", 1) > 0
         )
 
+    def adopt(self, formula: Programs, generator: np.random.Generator) -> None:
+        """Take in what another strand found, on a random island."""
+        in_own_units = wrap(
+            self.units.on_search_inputs(formula, self.row),
+            parse(
+                f"(y - {float(self.centre)!r})/{self.scale!r}" if self.centre else f"y/{self.scale!r}", ["y"]
+            ),
+        )
+        forms = forms_of(in_own_units, self.alphabet)
+        islands = generator.integers(ISLANDS, size=len(forms))
+        self.absorb([self.breeder.assess(forms, islands, np.full(len(forms), _ADOPTED_LOSS))], generator)
+
     def drafts(self) -> Programs:
         """A few of each size, since so few rows cannot tell them apart."""
         return self.formulas(self.archive.best_of_each_size(K("each", 3)))
@@ -61,12 +79,14 @@ class Hunt(Strand):
             )
             numbers[:, :, HEAD] *= np.where(forms["depth"][:, :, HEAD] == 0, self.scale, 1.0)
         programs = self.units.on_user_inputs(lower(forms, has_logs=False).programs)
-        return shifted(programs, np.full(len(forms), self.centre)) if self.centre else programs
+        return self.to_user(shifted(programs, np.full(len(forms), self.centre)) if self.centre else programs)
 
 
-def _evening(y: Floats) -> Floats:
+def evened_weights(y: Floats, weights: Floats | None) -> Floats:
     """Weights between absolute and relative errors: a law's small values tell as much as its large ones."""
-    return 1 / (y**2 + (K("even", 0.5) * (np.abs(y).mean() or 1.0)) ** 2)
+    weights = np.ones(len(y)) if weights is None else weights / weights.max()
+    magnitudes = np.abs(y) * np.sqrt(weights)
+    return np.asarray(weights / ((magnitudes / (magnitudes.mean() or 1.0)) ** 2 + K("even", 0.5) ** 2))
 
 
 def _logarithms(X: Floats) -> Floats:

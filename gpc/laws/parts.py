@@ -5,23 +5,41 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpc.codegen.ir import Floats
 from gpc.codegen.kernels import helper, subroutine
+from gpc.codegen.operators import OPCODES
 from gpc.codegen.passes.writing import Record
-from gpc.laws.forms import END, FIRST_EXPONENT, HEAD, PLAIN, Alphabet, Form, Part, length_of
+from gpc.laws.forms import (
+    END,
+    FIRST_EXPONENT,
+    HEAD,
+    PLAIN,
+    Alphabet,
+    Form,
+    Part,
+    is_term,
+    length_of,
+    parent_of,
+)
 from gpc.representations.randomness import Stream, below, between, chance, logistic, weighted
 
 _EXPONENTS = np.array([1.0, 1.0, 1.0, -1.0, -1.0, 2.0, -2.0])
 _POWERS = np.array([-1.0, -1.0, -1.0, 1.0, 1.0, 0.5, 0.5, -0.5, -0.5, 2.0, 2.0, -2.0])
 _MULTIPLES = np.array([1.0, 1.0, 1.0, 2.0, 0.5])
+_MOTIF_POWERS = np.array([1.0, 1.0, 1.0, -1.0, -1.0, 2.0, -2.0, 0.5])
 _NUMBER, _ONE_INPUT, _FEW_INPUTS, _ALL_INPUTS = range(4)
 _CUMULATIVE_SHARES = np.cumsum([0.15, 0.3, 0.1, 0.45])
-_FUNCTION_SHARE, _FREE_POWER_SHARE, _RAISED_FUNCTION_SHARE = 0.5, 0.12, 0.25
+FUNCTION_SHARE, _FREE_POWER_SHARE, _RAISED_FUNCTION_SHARE = 0.45, 0.12, 0.3
+_EXP = OPCODES["exp"]
+_LEAST_MOTIF = 0.1
 
 
 class Editor(NamedTuple):
     form: Form
     alphabet: Alphabet
     stream: Stream
+    motif: Floats  # exponents that have served the mother, for new terms to repeat
+    motif_share: float
 
 
 @subroutine
@@ -76,12 +94,53 @@ def draw_term(part: Part, depth: int, may_be_number: bool, editor: Editor) -> No
     stream = editor.stream
     kind = max(weighted(stream, _CUMULATIVE_SHARES), _NUMBER if may_be_number else _ONE_INPUT)
     clear(part, depth)
+    if kind != _NUMBER and chance(stream, editor.motif_share):
+        power = _MOTIF_POWERS[below(stream, len(_MOTIF_POWERS))]
+        for column in range(len(editor.motif)):
+            part[FIRST_EXPONENT + column].number = power * editor.motif[column]
+        return
     if kind == _ONE_INPUT:
         part[FIRST_EXPONENT + below(stream, len(part) - FIRST_EXPONENT)].number = 1 + chance(stream, 0.15)
     for _ in range(1 + below(stream, 3) if kind > _ONE_INPUT else 0):
         add_input(part, editor)
     if kind == _ALL_INPUTS:
         free_exponents(part, editor.alphabet)
+
+
+@subroutine
+def find_motif(form: Form, stream: Stream, motif: Floats) -> bool:
+    """The ratio of two terms of a sum is often the quantity in which the sum is a series. Returns whether any was found."""
+    one, other = below(stream, length_of(form)), below(stream, length_of(form))
+    one, other = one + (not is_term(form[one])), other + (not is_term(form[other]))
+    is_ratio, largest = one != other and parent_of(form, one) == parent_of(form, other), 0.0
+    for column in range(len(motif)):
+        motif[column] = (
+            form[one, FIRST_EXPONENT + column].number - is_ratio * form[other, FIRST_EXPONENT + column].number
+        )
+        largest = max(largest, abs(motif[column]))
+    if largest < _LEAST_MOTIF:
+        return False
+    steps = (1 + chance(stream, 0.4)) / largest
+    for column in range(len(motif)):
+        motif[column] = np.rint(motif[column] * steps)
+    return True
+
+
+@subroutine
+def swap_inputs(form: Form, start: int, stop: int, editor: Editor) -> None:
+    """One that the parts use, if any, with another. Each term keeps its coefficient in the user's units."""
+    count, scales = len(editor.motif), editor.alphabet.log_scales
+    one, other = below(editor.stream, count), below(editor.stream, count)
+    for _ in range(4 * count):
+        if form[start + below(editor.stream, stop - start), FIRST_EXPONENT + one].number != 0:
+            break
+        one = below(editor.stream, count)
+    for position in range(start, stop):
+        first, second = form[position, FIRST_EXPONENT + one], form[position, FIRST_EXPONENT + other]
+        form[position, HEAD].number *= math.exp(
+            (first.number - second.number) * (scales[other] - scales[one])
+        )
+        first.number, second.number = second.number, first.number
 
 
 @subroutine
@@ -108,11 +167,11 @@ def draw_argument(part: Part, editor: Editor) -> None:
 
 
 @subroutine
-def draw_factor(head: Record, editor: Editor) -> None:
+def draw_factor(head: Record, function_share: float, editor: Editor) -> None:
     stream, functions = editor.stream, editor.alphabet.functions
-    has_function = len(functions) > 0 and chance(stream, _FUNCTION_SHARE)
+    has_function = len(functions) > 0 and chance(stream, function_share)
     head.function = functions[below(stream, len(functions))] if has_function else PLAIN
-    if has_function and not chance(stream, _RAISED_FUNCTION_SHARE):
+    if has_function and (head.function == _EXP or not chance(stream, _RAISED_FUNCTION_SHARE)):
         fix(head, 1.0)
     else:
         head.number, head.is_free = _POWERS[below(stream, len(_POWERS))], chance(stream, _FREE_POWER_SHARE)

@@ -9,6 +9,7 @@ from gpc.laws.forms import (
     HEAD,
     LARGEST_FIXED,
     PLAIN,
+    Alphabet,
     Form,
     Part,
     end_of,
@@ -33,18 +34,25 @@ def tidy(editor: Editor, position: int) -> None:
     elif kind == _ROUND_ONE:
         _round_one(form[position], editor)
     elif kind == _ROUND_PART:
-        _round_part(form[position], reach, editor)
+        _round_part(form[position], reach, editor.alphabet)
     elif kind == _REGAUGE:
         _regauge(editor, position)
     if kind == _ROUND_ALL or (kind == _REGAUGE and chance(stream, 0.5)):
-        for each in range(length_of(form)):
-            _round_part(form[each], reach / 2, editor)
+        round_all(form, reach / 2, editor.alphabet)
 
 
 @subroutine
-def settle(editor: Editor) -> None:
-    """Free the numbers that cannot be fixed, and round those that cannot be free."""
-    form, alphabet = editor.form, editor.alphabet
+def round_all(form: Form, reach: float, alphabet: Alphabet) -> None:
+    for position in range(length_of(form)):
+        _round_part(form[position], reach, alphabet)
+
+
+@subroutine
+def settle(form: Form, alphabet: Alphabet) -> None:
+    """Free the numbers that cannot be fixed, and round those that cannot be free. Needless brackets go."""
+    for position in range(length_of(form) - 2, 0, -1):
+        if _is_needless(form, position):
+            _dissolve(form, position)
     for position in range(length_of(form)):
         for column in range(len(alphabet.is_nonnegative)):
             slot = form[position, FIRST_EXPONENT + column]
@@ -64,12 +72,12 @@ def _can_be_fixed(slot: Record, has_roots: bool) -> bool:
 
 
 @subroutine
-def _round_part(part: Part, reach: float, editor: Editor) -> None:
+def _round_part(part: Part, reach: float, alphabet: Alphabet) -> None:
     for slot in part[FIRST_EXPONENT if is_term(part) else HEAD :]:
         whole, half = np.rint(slot.number), np.rint(2 * slot.number) / 2
         if abs(slot.number - whole) <= reach:
             fix(slot, whole)
-        elif editor.alphabet.has_roots and abs(slot.number - half) <= reach / 2:
+        elif alphabet.has_roots and abs(slot.number - half) <= reach / 2:
             fix(slot, half)
 
 
@@ -87,7 +95,7 @@ def _round_one(part: Part, editor: Editor) -> None:
 
 @helper
 def _drop(editor: Editor, position: int) -> None:
-    """A sum's only term takes its factor along, and a plain factor that is left with one term dissolves."""
+    """A sum's only term takes its factor along."""
     form, parent = editor.form, parent_of(editor.form, position)
     if is_term(form[position]) and _is_alone(form, position):
         if parent < 0:
@@ -97,13 +105,17 @@ def _drop(editor: Editor, position: int) -> None:
     remove(form, position, end_of(form, position))
     if was_factor and chance(editor.stream, 0.5):
         free_exponents(form[parent], editor.alphabet)
-    if (
-        not was_factor
-        and parent >= 0
-        and form[parent, HEAD].function == PLAIN
-        and _is_alone(form, parent + 1)
-    ):
-        _dissolve(form, parent)
+
+
+@helper
+def _is_needless(form: Form, position: int) -> bool:
+    head = form[position, HEAD]
+    return bool(
+        head.depth > 0
+        and not is_term(form[position])
+        and head.function == PLAIN
+        and _is_alone(form, position + 1)
+    )
 
 
 @subroutine

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from gpc.codegen.ir import Indexes
-from gpc.codegen.kernels import helper, kernel
-from gpc.laws.forms import END, MOST_PARTS, SLOT, Alphabet, Form, Forms, complexity, length_of
+from gpc.codegen.ir import Floats, Indexes
+from gpc.codegen.kernels import helper, kernel, subroutine
+from gpc.laws.forms import END, HEAD, MOST_PARTS, SLOT, Alphabet, Form, Forms, complexity, length_of
 from gpc.laws.growing import grow
-from gpc.laws.parts import Editor, clear, free_exponents, remove
-from gpc.laws.tidying import settle, tidy
+from gpc.laws.parts import Editor, clear, copy_part, find_motif, free_exponents, remove
+from gpc.laws.tidying import round_all, settle, tidy
 from gpc.representations.randomness import Streams, below, chance
 
-_NEWCOMERS = 0.15
-_FURTHER_EDIT, _SAME_PLACE = 0.35, 0.5
+_NEWCOMERS, _TIDY_FIRST = 0.3, 0.3
+_WITH_A_MOTIF, _MOTIF_SHARE = 0.5, 0.8
+_FURTHER_EDIT, _SAME_PLACE = 0.3, 0.5
 
 
 def blank_forms(count: int, alphabet: Alphabet) -> Forms:
@@ -22,9 +23,24 @@ def blank_forms(count: int, alphabet: Alphabet) -> Forms:
 
 def vary(forms: Forms, fathers: Forms, alphabet: Alphabet, tidying_share: float, streams: Streams) -> Indexes:
     """In place; a blank form is made anew. Returns the complexities."""
-    complexities = np.empty(len(forms), np.int64)
-    _vary_each(forms, fathers, alphabet, tidying_share, streams, complexities)
+    complexities, motif = np.empty(len(forms), np.int64), np.empty(len(alphabet.log_scales))
+    _vary_each(forms, fathers, alphabet, tidying_share, streams, motif, complexities)
     return complexities
+
+
+def round_exponents(forms: Forms, alphabet: Alphabet, reaches: Floats) -> Indexes:
+    """In place, those that are within a form's reach of a simple value. Returns the complexities."""
+    complexities = np.empty(len(forms), np.int64)
+    _round_each(forms, alphabet, reaches, complexities)
+    return complexities
+
+
+@kernel
+def _round_each(forms: Forms, alphabet: Alphabet, reaches: Floats, complexities: Indexes) -> None:
+    for index in range(len(forms)):
+        round_all(forms[index], reaches[index], alphabet)
+        settle(forms[index], alphabet)
+        complexities[index] = complexity(forms[index])
 
 
 @kernel
@@ -34,36 +50,53 @@ def _vary_each(
     alphabet: Alphabet,
     tidying_share: float,
     streams: Streams,
+    motif: Floats,
     complexities: Indexes,
 ) -> None:
     for index in range(len(forms)):
-        editor = Editor(forms[index], alphabet, streams[index])
-        if length_of(editor.form) > 0 and chance(editor.stream, tidying_share):
+        form, stream = forms[index], streams[index]
+        has_motif = length_of(form) > 0 and chance(stream, _WITH_A_MOTIF) and find_motif(form, stream, motif)
+        editor = Editor(form, alphabet, stream, motif, _MOTIF_SHARE * has_motif)
+        if length_of(form) > 0 and chance(stream, tidying_share):
             tidy(editor, _anywhere(editor))
-            while chance(editor.stream, _FURTHER_EDIT):
+            while chance(stream, _FURTHER_EDIT):
                 tidy(editor, _anywhere(editor))
         else:
             _reshape(editor, fathers[index])
-        settle(editor)
-        complexities[index] = complexity(editor.form)
+        settle(form, alphabet)
+        complexities[index] = complexity(form)
 
 
 @helper
 def _reshape(editor: Editor, father: Form) -> None:
-    form, stream, edits = editor.form, editor.stream, 1
-    if length_of(form) == 0 or chance(stream, _NEWCOMERS):
-        edits = below(stream, 3) + (length_of(form) > 0)
-        remove(form, 0, length_of(form))
-        clear(form[0], 0)
-        if chance(stream, 0.7):
-            free_exponents(form[0], editor.alphabet)
-    elif chance(stream, 0.2):
+    stream, edits = editor.stream, 1
+    if length_of(editor.form) == 0:
+        edits = below(stream, 3)
+        _start_again(editor)
+    elif chance(stream, _NEWCOMERS):
+        edits += chance(stream, 0.4)
+        _start_again(editor)
+    elif chance(stream, _TIDY_FIRST):
         tidy(editor, _anywhere(editor))
     position = _anywhere(editor)
     while edits > 0:
         position = grow(editor, position, father)
         position = position if chance(stream, _SAME_PLACE) else _anywhere(editor)
         edits -= not chance(stream, _FURTHER_EDIT)
+
+
+@subroutine
+def _start_again(editor: Editor) -> None:
+    """From one bare term: one of the outermost, or the number 1."""
+    form, term = editor.form, _anywhere(editor)
+    while form[term, HEAD].depth > 0:
+        term -= 1
+    copy_part(form[term], form[0])
+    remove(form, min(1, length_of(form)), length_of(form))
+    if length_of(form) == 0 or chance(editor.stream, 0.3):
+        clear(form[0], 0)
+    if chance(editor.stream, 0.7):
+        free_exponents(form[0], editor.alphabet)
 
 
 @helper

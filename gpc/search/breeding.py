@@ -57,7 +57,7 @@ class Breeder:
     ) -> "Breeder":
         """The breeder for later generations; other threads may still use this one."""
         if self.guide:
-            return replace(self, guide=self.guide.restocked(archive, generator))
+            return replace(self, guide=self.guide.after(archive, generator))
         if isinstance(self.representation, Learner):
             population = Scored(archive.genomes, archive.entries["loss"])
             return replace(

@@ -32,7 +32,7 @@ class Evolution(Strand):
     breeder: Breeder
 
     def __init__(self, task: Task, form: FloatFormat, generator: np.random.Generator) -> None:
-        settings, self.units = task.settings, task.units
+        settings, self.units, self.to_user = task.settings, task.units, task.to_user
         rows, self.loss_scale = (
             self.units.for_search(task.sample),
             1.0 if task.loss.is_relative else self.units.target_scale,
@@ -63,10 +63,10 @@ class Evolution(Strand):
             self._sow(self.units.on_search_inputs(task.starts, task.sample.X[0]), generator)
 
     def formulas(self, candidates: Candidates) -> Programs:
-        return scaled(*self._in_user_units(candidates))
+        return self.to_user(scaled(*self._in_user_units(candidates)))
 
     def drafts(self) -> Programs:
-        return scaled_in_every_way(*self._in_user_units(self.archive.best_of_each_size()))
+        return self.to_user(scaled_in_every_way(*self._in_user_units(self.archive.best_of_each_size())))
 
     def losses(self, entries: Entries) -> np.ndarray:
         return self.breeder.data.in_target_units(entries["loss"]) * self.loss_scale

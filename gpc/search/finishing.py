@@ -21,12 +21,15 @@ from gpc.search.breeding import UNSAFE
 from gpc.search.budget import Clock
 from gpc.search.front import Contender, Criteria, undominated
 from gpc.search.shortening import shorten_constants
-from gpc.search.snapping import snap_constants
+from gpc.search.snapping import Snapped, Snapper
 
 _BRIEF, _POLISH, _ON_ALL_ROWS = Effort(6, 1e-4), Effort(40, 1e-7), Effort(4, 1e-7)
 _REWEIGHTING_ROUNDS = 40
 _PROBE_ROWS = 256
-_SPARE_NODES, _OVERSIZED = (
+_REFIT_GAIN = K("rgain", 1.25)
+_MOST_SHRINKING = 2  # of an exact formula, when it is simplified
+_CLOSE = 1000  # times the precision
+SPARE_NODES, _OVERSIZED = (
     12,
     4,
 )  # simplifying often saves a few nodes, so some beyond the limit get their chance
@@ -41,13 +44,12 @@ class Finisher:
     clock: Clock
     fits_constants: bool
     slack: float  # see `shorten_constants`
-    precision: float  # see `snap_constants`
+    precision: float  # see `Snapper`
 
     def finish(self, drafts: Programs, criteria: Criteria) -> Iterator[Programs]:
         """The drafts that are worth their size: the smallest, the likeliest, and more while time lasts."""
         rules = criteria.rules
-        is_fit = (formula_sizes(drafts) <= rules.max_size + _SPARE_NODES) & rules.nest_well(drafts)
-        drafts = self._refitted(select(drafts, np.flatnonzero(is_fit)), self.sample, _BRIEF)
+        drafts = self._refitted(self._shortlist(drafts, criteria), self.sample, _BRIEF)
         losses = self.sample.in_target_units(self.backend.losses(drafts, self.sample))
         risks, sizes = np.where(rules.are_safe(drafts), 1.0, UNSAFE), formula_sizes(drafts)
         floored = np.maximum(losses, criteria.resolution)
@@ -59,7 +61,7 @@ class Finisher:
         likeliest = sorted(
             others,
             key=lambda index: (
-                sizes[index] > rules.max_size + _OVERSIZED,
+                sizes[index] > rules.max_size + _OVERSIZED and losses[index] > criteria.resolution,
                 criteria.rank(each[index], losses[smallest]),
             ),
         )[:_LIKELIEST]
@@ -71,11 +73,36 @@ class Finisher:
             if has_one and self.clock.has_run_out:
                 return
 
+    def _shortlist(self, drafts: Programs, criteria: Criteria) -> Programs:
+        """Those that a refit might bring to the front."""
+        sizes, rules = formula_sizes(drafts), criteria.rules
+        drafts = select(
+            drafts,
+            np.flatnonzero(
+                (sizes <= _MOST_SHRINKING * rules.max_size + SPARE_NODES) & rules.nest_well(drafts)
+            ),
+        )
+        losses, sizes = (
+            self.sample.in_target_units(self.backend.losses(drafts, self.sample)),
+            formula_sizes(drafts),
+        )
+        is_exact = losses < _CLOSE * self.precision
+        losses[(sizes > rules.max_size + SPARE_NODES) & ~is_exact] = np.inf
+        order = np.lexsort((losses, sizes + rules.surcharges(drafts)))
+        is_near = losses[order] <= _REFIT_GAIN * np.minimum.accumulate(losses[order])
+        return select(drafts, order[is_exact[order] | (is_near & (losses[order] < np.inf))])
+
     def simplified(self, formula: Programs) -> Programs:
         rows = self.sample.rows[:: max(1, self.sample.row_count // _PROBE_ROWS), : self.sample.input_count]
         return simplify(formula, interpreter.evaluate, rows)
 
     def _finished(self, draft: Programs) -> Programs:
+        if (
+            self._snaps
+            and self.sample.in_target_units(self.backend.losses(draft, self.sample))[0]
+            < _CLOSE * self.precision
+        ):
+            draft = self._snapped(draft).program  # while it still has a constant in every place
         formula, size = self.simplified(draft), np.inf
         while printed_size(formula) < size:  # a constant that became 0 or 1 can take others with it
             size, cleaned = printed_size(formula), self._cleaned(formula)
@@ -89,14 +116,21 @@ class Finisher:
 
     def _cleaned(self, formula: Programs) -> Programs:
         formula, free = self._refitted(formula, self.sample, _POLISH), None
-        if self.fits_constants and self.sample.loss.objective is None:
-            formula, free = snap_constants(formula, self.sample, self.backend, self.precision)
+        if self._snaps:
+            formula, free = self._snapped(formula)
         if self.everything is not self.sample:
             formula = self._refitted(formula, self.everything, _ON_ALL_ROWS, free)
         if self.fits_constants and self.sample.loss.power == 1 and not self.clock.has_run_out:
             fitted = fit_to_loss(formula, self.sample, self.backend, _REWEIGHTING_ROUNDS)
             formula = min(formula, fitted, key=lambda each: self.backend.losses(each, self.everything)[0])
         return shorten_constants(formula, self.sample, self.backend, self.slack)
+
+    @property
+    def _snaps(self) -> bool:
+        return self.fits_constants and self.sample.loss.objective is None
+
+    def _snapped(self, formula: Programs) -> Snapped:
+        return Snapper(self.sample, self.backend, self.precision).snap(formula)
 
     def _refitted(
         self, programs: Programs, data: Dataset, effort: Effort, free: Flags | None = None
@@ -116,12 +150,16 @@ def _worthy(sizes: Indexes, prices: Indexes, losses: Floats, risks: Floats, max_
     """Cheapest first. A doubt about poles may yet be lifted, or confirmed."""
     front = np.union1d(undominated(prices, losses), undominated(prices, losses * risks))
     front = front[np.argsort(prices[front], kind="stable")]
-    return list(front[np.cumsum(sizes[front] > max_size) <= _OVERSIZED].tolist())
+    oversized = front[sizes[front] > max_size]
+    return list(front[~np.isin(front, oversized[_OVERSIZED:-1])].tolist())
 
 
 def _has_trivial_constants(formula: Programs) -> bool:
-    constants = formula.code["constant"][constant_positions(formula)]
-    return bool(((2 * constants).round() == 2 * constants).any())
+    constants = formula.code["constant"][constant_positions(formula)].clip(-100.1, 100.1)
+    return any(
+        np.isclose(multiples, multiples.round(), rtol=1e-12).any()
+        for multiples in (constants * 2, constants * 2 / np.pi)
+    )
 
 
 def _digit_count(formula: Programs) -> int:

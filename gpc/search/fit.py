@@ -109,12 +109,12 @@ class _Fit:
                 f"{self.settings.max_size} nodes; this representation may need a larger max_size"
             )
         learner, searched = (
-            search.evolution.breeder.representation,
+            search.team.evolution.breeder.representation,
             [self.data.inputs[column] for column in columns],
         )
         tables = learned_tables(learner.tables, searched) if isinstance(learner, SampledTrees) else None
         return Result(
-            self._deliver(concatenate([self.task.starts, search.drafts()])),
+            self._deliver(concatenate([self.task.starts, search.team.drafts()])),
             budget.spent,
             history,
             None,

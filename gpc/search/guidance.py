@@ -26,6 +26,7 @@ _WINDOW = K("window", 192)
 _MOST_TERMS, _MOST_NUMBERS = K("terms", 1024), 2_500_000
 _ROUNDS = (0.12, 0.5, 1.0)  # the share of the stock that exists after each
 _GRAFT_NODES = 3
+_SHELF_LIFE = K("shelf", 2)
 
 
 class Stock(NamedTuple):
@@ -44,8 +45,17 @@ class Guide:
     backend: Backend
     rules: Rules
     stock: Stock | None = None
+    age: int = 0  # of the stock, in generations
 
-    def restocked(self, archive: Archive, generator: np.random.Generator) -> "Guide":
+    def after(self, archive: Archive, generator: np.random.Generator) -> "Guide":
+        """The guide for later generations."""
+        return (
+            replace(self, age=self.age + 1)
+            if self.stock and self.age < _SHELF_LIFE
+            else self._restocked(archive, generator)
+        )
+
+    def _restocked(self, archive: Archive, generator: np.random.Generator) -> "Guide":
         count, rows = min(_MOST_TERMS, _MOST_NUMBERS // self.data.row_count), self.data.row_count
         trees, lines = np.zeros((count, LONGEST_TERM), NODE), empty_lines(count, rows, self.data.form)
         done = 0
@@ -57,7 +67,7 @@ class Guide:
                 draw_branches(archive.genomes, archive.places, self.primitives, streams, new)
             lines[done:stop, :rows] = self.backend.values(lower_trees(new), self.data)[:, :rows]
             done = stop
-        return replace(self, stock=self._sound(trees, lines, generator))
+        return replace(self, stock=self._sound(trees, lines, generator), age=0)
 
     def improve(self, mothers: Genomes, entries: Entries, streams: Streams) -> Genomes:
         """In place, given the mothers' entries."""

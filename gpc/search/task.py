@@ -1,5 +1,6 @@
 """What all parts of one search have in common."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -29,6 +30,9 @@ class Task:
     loss: Loss
     backend: Backend
     starts: Programs  # the user's starting formulas
+    to_user: Callable[[Programs], Programs] = lambda programs: (
+        programs
+    )  # if this task stands in for the user's
 
     @cached_property
     def data(self) -> Dataset:

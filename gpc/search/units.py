@@ -4,14 +4,16 @@ Ordinary inputs are left alone, since a law is simplest in the units that it cam
 """
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from gpc.codegen.builder import Builder
-from gpc.codegen.ir import Floats, Indexes, Programs, concatenate, instructions, program_count, with_own_code
-from gpc.codegen.operators import ADD, CONSTANT, INPUT, MUL, SUB
+from gpc.codegen.ir import Floats, Indexes, Programs, concatenate
+from gpc.codegen.operators import ADD, MUL, SUB
+from gpc.codegen.parser import parse
+from gpc.codegen.passes.templates import substitute
 from gpc.data.arrays import TrainingData
 from gpc.runtime.dataset import mean_and_deviation, power_of_two_near
 from gpc.runtime.losses import Loss
@@ -47,52 +49,30 @@ class Units:
         return replace(data, X=X, y=(data.y - self.target_centre) / self.target_scale)
 
     def on_user_inputs(self, programs: Programs) -> Programs:
-        if self.centres.any() or (self.scales != 1).any():
-            return _with_inputs(programs, self._read_for_search)
-        programs = with_own_code(programs)
-        reads = programs.code["op"] == INPUT
-        programs.code["column"][reads] = self.columns[programs.code["column"][reads]]
-        return programs
+        return substitute(programs, self._definitions)
 
     def on_search_inputs(self, programs: Programs, row: Floats) -> Programs:
         """Columns that do not vary become their number in the row."""
+        definitions = [parse(repr(number), ()) for number in row.tolist()]
+        for own, column in enumerate(self.columns.tolist()):
+            definitions[column] = _line(own, (MUL, self.scales[own], 1), (ADD, self.centres[own], 0))
+        return substitute(programs, concatenate(definitions))
 
-        def read(builder: Builder, column: int) -> int:
-            if column not in self.columns:
-                return builder.constant(row[column])
-            own = int(np.searchsorted(self.columns, column))
-            return _plus(builder, _times(builder, builder.input(own), self.scales[own]), self.centres[own])
-
-        return _with_inputs(programs, read)
-
-    def _read_for_search(self, builder: Builder, column: int) -> int:
-        centred = _plus(builder, builder.input(int(self.columns[column])), -self.centres[column])
-        return _times(builder, centred, 1 / self.scales[column])
-
-
-def _with_inputs(programs: Programs, read: Callable[[Builder, int], int]) -> Programs:
-    results = []
-    for index in range(program_count(programs)):
-        builder, values = Builder(), list[int]()
-        for instruction in instructions(programs, index):
-            if instruction.op == INPUT:
-                values.append(read(builder, instruction.column))
-            elif instruction.op == CONSTANT:
-                values.append(builder.constant(instruction.constant))
-            else:
-                values.append(builder.apply(instruction.op, *(values[at] for at in instruction.operands)))
-        results.append(builder.finish(values[programs.outputs[index]]))
-    return concatenate(results)
+    @cached_property
+    def _definitions(self) -> Programs:
+        parts = zip(self.columns.tolist(), self.centres, self.scales, strict=True)
+        return concatenate(
+            [_line(column, (SUB, centre, 0), (MUL, 1 / scale, 1)) for column, centre, scale in parts]
+        )
 
 
-def _plus(builder: Builder, value: int, number: float) -> int:
-    return (
-        builder.apply(ADD if number > 0 else SUB, value, builder.constant(abs(number))) if number else value
-    )
-
-
-def _times(builder: Builder, value: int, number: float) -> int:
-    return value if number == 1 else builder.apply(MUL, builder.constant(number), value)
+def _line(column: int, *steps: tuple[int, float, float]) -> Programs:
+    """An input after some steps: each an operator, its number, and the number that would change nothing."""
+    builder = Builder()
+    value = builder.input(column)
+    for op, number, neutral in steps:
+        value = value if number == neutral else builder.apply(op, value, builder.constant(number))
+    return builder.finish(value)
 
 
 def centre_of(low: float, high: float) -> float:

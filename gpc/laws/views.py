@@ -1,0 +1,83 @@
+"""Other tasks whose answer gives the user's: a law is often plainer in groups of inputs, or as 1/y, y**2 or log(y)."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from gpc.codegen.ir import Floats, Programs, allocate
+from gpc.codegen.parser import parse
+from gpc.codegen.passes.templates import wrap
+from gpc.data.arrays import TrainingData
+from gpc.laws.symmetry import Reduction
+from gpc.runtime import interpreter
+from gpc.runtime.losses import LOSSES
+from gpc.search.task import Task
+from gpc.search.units import Units
+
+_CLEAR_OF_NOISE = 5  # errors; nearer to zero, a transformed target is mostly noise
+_LEAST_KEPT = 0.6  # of the rows
+
+
+class Transform(NamedTuple):
+    """Of a positive target, as formulas."""
+
+    forwards: str
+    backwards: str
+    slope: str
+    needs: str  # an operator
+
+
+SAME = Transform("y", "y", "y/y", "mul")
+TRANSFORMS = (
+    Transform("1/y", "1/y", "1/y**2", "div"),
+    Transform("y**2", "sqrt(y)", "y", "sqrt"),
+    Transform("1/y**2", "1/sqrt(y)", "1/y**3", "sqrt"),
+    Transform("log(y)", "exp(y)", "1/y", "exp"),
+)
+
+
+@dataclass(frozen=True)
+class View:
+    reduction: Reduction | None
+    transform: Transform
+
+    def task(self, task: Task, rows: TrainingData, error: float) -> Task | None:
+        """None if the rows do not allow it. They must have weights, and `error` is in the target's units."""
+        X, outer = self.reduction.apply(rows.X) if self.reduction else (rows.X, np.ones(len(rows.y)))
+        with np.errstate(all="ignore"):
+            y, scale, is_kept = rows.y / outer, 1.0, outer != 0
+            if self.transform != SAME:
+                scale = float(np.median(y))
+                y, is_kept = y / scale, (y / scale > 0) & (np.abs(rows.y) > _CLEAR_OF_NOISE * error)
+            slopes = 1.0 if self.transform == SAME else _computed(self.transform.slope, y)
+            target, roots = _computed(self.transform.forwards, y), np.abs(outer / slopes)
+            weights = rows.weights * (roots / np.median(roots[is_kept] if is_kept.any() else 1.0)) ** 2
+        is_kept &= np.isfinite(X).all(axis=1) & np.isfinite(target) & (weights > 0) & np.isfinite(weights)
+        if is_kept.mean() < _LEAST_KEPT or self.transform.needs not in task.settings.operator_names():
+            return None
+        data = TrainingData(
+            X[is_kept], target[is_kept], weights[is_kept], tuple(map(str, range(X.shape[1]))), None
+        )
+        loss, settings = LOSSES["mse"], replace(task.settings, tolerance=None)
+        units = Units.of(data, loss)
+        if len(units.columns) == 0 or np.ptp(data.y) == 0:
+            return None
+        return Task(
+            data,
+            units,
+            settings,
+            loss,
+            task.backend,
+            allocate(0, 0, 0),
+            lambda formulas: self._undo(formulas, scale),
+        )
+
+    def _undo(self, formulas: Programs, scale: float) -> Programs:
+        if self.transform != SAME:
+            formulas = wrap(formulas, parse(f"{scale!r}*({self.transform.backwards})", ["y"]))
+        return self.reduction.undo(formulas) if self.reduction else formulas
+
+
+def _computed(formula: str, y: Floats) -> Floats:
+    return np.asarray(interpreter.evaluate(parse(formula, ["y"]), y[:, None])[0])
