@@ -32,7 +32,7 @@ def geppy_toolbox():
         formula = geppy.compile_(individual, primitives)
         try:
             return (sum(max(0, SETTINGS.selection_range - abs(formula(a) / y - 1) * 100) for a, y in CASES),)
-        except (ZeroDivisionError, OverflowError):
+        except ZeroDivisionError, OverflowError:
             return (0,)
 
     def individual():

@@ -48,7 +48,7 @@ def collect(
     names = [f"{column:06}" for column in range(program.code["column"].max() + 1)]  # sympy sorts by name
     try:
         return from_sympy(translate(program, list(map(sympy.Symbol, names)), _fraction, apply), names)
-    except (InputError, OverflowError, RecursionError):
+    except InputError, OverflowError, RecursionError:
         return None
 
 

@@ -29,29 +29,29 @@ _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _IMPORT = re.compile(r"^from (gpc[\w.]*) import", re.MULTILINE)
 
 
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """An entry point from Python: native, cached on disk, and run without the GIL."""
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     dispatcher._cache = _ImportAwareCache(function)
     return cast(Function, dispatcher)
 
 
-def helper(function: Function) -> Function:
+def helper[Function: Callable[..., Any]](function: Function) -> Function:
     """A function that kernels call. From Python it is the plain function."""
     return cast(Function, register_jitable(forceinline=True, **_OPTIONS)(function))
 
 
-def subroutine(function: Function) -> Function:
+def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper with many callers, which would take long to compile if each had a copy."""
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
-def summing_helper(function: Function) -> Function:
+def summing_helper[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper whose sums may be regrouped into vectors. The grouping depends only on the CPU."""
     return cast(Function, register_jitable(fastmath={"reassoc"}, **_OPTIONS)(function))
 
 
-def view_helper(function: Function) -> Function:
+def view_helper[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper that returns a view, which is only allowed when it is inlined."""
     return cast(Function, register_jitable(inline="always", _nrt=True)(function))
 

@@ -94,7 +94,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> "SymbolicRegressor":
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> SymbolicRegressor:
         """A data frame's column names become the names in the formula."""
         data = training_data(X, y, sample_weight)
         result = fit(data, Settings(**self.get_params(deep=False)))

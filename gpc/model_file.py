@@ -116,17 +116,17 @@ def _is_null(document: Document, key: str) -> bool:
     return key in document and document[key] is None
 
 
-def _entry(document: Document, key: str, kind: type[Kind]) -> Kind:
+def _entry[Kind](document: Document, key: str, kind: type[Kind]) -> Kind:
     if key not in document:
         raise InputError(f"{key!r} is missing")
     return _checked(document[key], kind, repr(key))
 
 
-def _items(document: Document, key: str, kind: type[Kind]) -> list[Kind]:
+def _items[Kind](document: Document, key: str, kind: type[Kind]) -> list[Kind]:
     return [_checked(item, kind, f"each item of {key!r}") for item in _entry(document, key, list)]
 
 
-def _checked(value: object, kind: type[Kind], what: str) -> Kind:
+def _checked[Kind](value: object, kind: type[Kind], what: str) -> Kind:
     if not isinstance(value, kind) or isinstance(value, bool):
         raise InputError(f"{what} must be {_JSON_NAMES[kind]}")
     return value

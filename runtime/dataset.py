@@ -109,7 +109,7 @@ class Dataset(Columns):
     def extra(self, name: str) -> NDArray[Any]:
         return self.lines[self.input_count + EXTRA_COLUMNS.index(name), : self.row_count]
 
-    def with_roots(self, roots: Floats) -> "Dataset":
+    def with_roots(self, roots: Floats) -> Dataset:
         """A copy in which least squares weighs the rows otherwise."""
         other = copy.copy(self)
         other.lines, other._equal_weights_until = aligned(self.lines.size, self.lines.dtype), 0

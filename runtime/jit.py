@@ -37,7 +37,7 @@ class Layout(NamedTuple):
     is_strided: bool  # a column's values are not next to each other
 
     @classmethod
-    def of(cls, rows: NDArray[Any]) -> "Layout":
+    def of(cls, rows: NDArray[Any]) -> Layout:
         return cls(float_format(rows.dtype), rows.strides[0] != rows.itemsize)
 
 

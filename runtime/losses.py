@@ -40,7 +40,7 @@ class Loss:
     is_summed: bool = False  # over the rows, where other losses are means
     threshold: float = 0.0  # Huber's, in the target's units
 
-    def in_units_of(self, scale: float) -> "Loss":
+    def in_units_of(self, scale: float) -> Loss:
         """For a target that is divided by the scale."""
         return replace(self, threshold=self.threshold / scale)
 

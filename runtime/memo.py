@@ -28,7 +28,7 @@ class Memo(NamedTuple):
     unknown: Indexes  # outputs
 
     @classmethod
-    def of(cls, gauge: Gauge) -> "Memo":
+    def of(cls, gauge: Gauge) -> Memo:
         longest, (output_count, term_count) = len(gauge.code), gauge.totals.shape
         remembers = gauge.table.row_count >= _LEAST_ROWS
         own = (gauge.code.copy(), gauge.totals.copy()) if remembers else (gauge.code, gauge.totals)

@@ -109,7 +109,7 @@ def test_parser_agrees_with_python():
         text = random_text(rng, 3)
         try:
             expected = eval(text, {"sin": math.sin, "min": min, "pi": math.pi}, values)
-        except (ArithmeticError, TypeError):
+        except ArithmeticError, TypeError:
             continue
         if isinstance(expected, float) and 1e-6 < abs(expected) < 1e6:
             compared += 1

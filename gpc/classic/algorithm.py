@@ -4,7 +4,7 @@ import math
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -35,7 +35,7 @@ class Problem(NamedTuple):
 Notation = TypeVar("Notation", bound=Genome, covariant=True)
 
 
-class Algorithm(ABC, Generic[Notation]):
+class Algorithm[Notation: Genome](ABC):
     """One run, in float64 on one thread."""
 
     _meter: Meter

@@ -37,7 +37,7 @@ class Ledger(NamedTuple):
     streams: Streams  # only one
 
     @classmethod
-    def of(cls, population: int, generator: np.random.Generator) -> "Ledger":
+    def of(cls, population: int, generator: np.random.Generator) -> Ledger:
         members = np.full(population, math.inf), np.zeros(population, np.int64)
         history = np.empty(_RECORDS, GENERATION)
         return cls(np.zeros(1, _TALLY), *members, history, new_sieve(population), new_streams(generator, 1))

@@ -38,13 +38,13 @@ class _Group(NamedTuple):
     outputs: Indexes  # the best gene
 
     @classmethod
-    def of(cls, errors: Floats, sizes: Indexes, width: int) -> "_Group":
+    def of(cls, errors: Floats, sizes: Indexes, width: int) -> _Group:
         return cls(
             np.zeros((len(errors), width), INSTRUCTION), errors, sizes, np.zeros(len(errors), np.int64)
         )
 
     @classmethod
-    def empty(cls, count: int, width: int) -> "_Group":
+    def empty(cls, count: int, width: int) -> _Group:
         return cls.of(np.zeros(count), np.zeros(count, np.int64), width)
 
 

@@ -21,7 +21,7 @@ class Alphabet(NamedTuple):
     arity_starts: Indexes  # the symbols of arity `n` run from `arity_starts[n]` to `arity_starts[n + 1]`
 
     @classmethod
-    def of(cls, nodes: Genomes, arities: Indexes) -> "Alphabet":
+    def of(cls, nodes: Genomes, arities: Indexes) -> Alphabet:
         order = np.argsort(arities, kind="stable")
         return cls(
             nodes[order], arities[order], np.searchsorted(arities[order], np.arange(_MOST_OPERANDS + 2))

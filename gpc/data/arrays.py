@@ -148,7 +148,7 @@ def _numbers(cells: NDArray[Any], label: str) -> Floats:
         raise InputError(f"{label} holds {cells.dtype} values, not real numbers")
     try:
         return np.require(cells, np.float64, "A")
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return np.array([_number(cell, label, row) for row, cell in enumerate(cells.tolist())])
 
 

@@ -153,7 +153,7 @@ def _dc(written: WrittenGene, least: int, most: int, constants: tuple[float, ...
 def _checked_arrays(given: Any) -> list[tuple[float, ...]]:
     try:
         arrays = [np.asarray(each, np.float64) for each in (given if np.ndim(given[0]) else [given])]
-    except (TypeError, ValueError, LookupError):
+    except TypeError, ValueError, LookupError:
         arrays = []
     if not arrays or not all(array.ndim == 1 and np.isfinite(array).all() for array in arrays):
         raise InputError("constants must be a list of finite numbers, or such a list for each gene")

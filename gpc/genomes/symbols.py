@@ -30,14 +30,14 @@ class Token(NamedTuple):
         place = f"line {line + 1}, position {column}" if "\n" in self.source.strip() else f"position {column}"
         return InputError(printable(f"malformed genome at {place}: {cause}"))
 
-    def split(self, pattern: str) -> list["Token"]:
+    def split(self, pattern: str) -> list[Token]:
         return [
             Token(found[0], self.start + found.start(), self.source)
             for found in re.finditer(pattern, self.text)
         ]
 
     @property
-    def end(self) -> "Token":
+    def end(self) -> Token:
         return Token("", self.start + len(self.text.rstrip()), self.source)
 
 

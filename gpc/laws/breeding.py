@@ -71,7 +71,7 @@ class FormBreeder:
 
     def after(
         self, _archive: Archive, _arrivals: list[Candidates], _generator: np.random.Generator
-    ) -> "FormBreeder":
+    ) -> FormBreeder:
         return self
 
     def _children(self, archive: Archive, streams: Streams) -> tuple[Forms, Indexes, Indexes]:

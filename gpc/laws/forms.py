@@ -37,7 +37,7 @@ class Alphabet(NamedTuple):
     log_scales: Floats
 
     @classmethod
-    def of(cls, operators: Sequence[str], X: Floats) -> "Alphabet":
+    def of(cls, operators: Sequence[str], X: Floats) -> Alphabet:
         functions = [OPCODES[name] for name in operators if BY_NAME[name].arity == 1 and name not in _POWERS]
         low, high = X.min(axis=0), X.max(axis=0)
         log_scales = np.array([np.median(np.log(np.abs(x[x != 0]))) if x.any() else 0.0 for x in X.T])

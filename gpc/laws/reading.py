@@ -16,7 +16,7 @@ _POWERS = {SQUARE: 2.0, CUBE: 3.0, OPCODES["sqrt"]: 0.5}
 class _Factor(NamedTuple):
     function: int
     power: float
-    inside: list["_Term"]
+    inside: list[_Term]
 
 
 class _Term(NamedTuple):

@@ -56,7 +56,9 @@ def settle(form: Form, alphabet: Alphabet) -> None:
     for position in range(length_of(form)):
         for column in range(len(alphabet.is_nonnegative)):
             slot = form[position, FIRST_EXPONENT + column]
-            if alphabet.is_nonnegative[column]:
+            if not np.isfinite(slot.number):
+                fix(slot, 0.0)
+            elif alphabet.is_nonnegative[column]:
                 slot.is_free |= not _can_be_fixed(slot, alphabet.has_roots)
             else:
                 fix(slot, min(max(np.rint(slot.number), -LARGEST_FIXED), LARGEST_FIXED))

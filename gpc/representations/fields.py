@@ -79,5 +79,5 @@ def _checked(name: str, value: object, default: object, rules: Mapping[str, Any]
 def _as_number(value: object) -> float:
     try:
         return float(value) if isinstance(value, str | Real) and not isinstance(value, bool) else math.nan
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return math.nan

@@ -63,7 +63,7 @@ class Scratch(NamedTuple):
     slots: Indexes  # by value of a constant: the locus of the Dc entry that chose it
 
     @classmethod
-    def of(cls, grammar: Grammar) -> "Scratch":
+    def of(cls, grammar: Grammar) -> Scratch:
         sizes = grammar.layout.width, _OPERANDS + COEFFICIENTS, longest(grammar.templates), grammar.longest
         return cls(*(np.zeros(size, np.int64) for size in sizes))
 

@@ -27,7 +27,7 @@ class Rates(NamedTuple):
     recombination: tuple[float, float, float]  # by kind
 
     @classmethod
-    def of(cls, parameters: GepParameters) -> "Rates":
+    def of(cls, parameters: GepParameters) -> Rates:
         own = {name: getattr(parameters, name) for name in cls._fields if name != "recombination"}
         recombination = parameters.one_point, parameters.two_point, parameters.gene_recombination
         return cls(**own, recombination=recombination)

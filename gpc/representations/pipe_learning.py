@@ -24,7 +24,7 @@ class Path(NamedTuple):
     pending: Indexes
 
     @classmethod
-    def of(cls, max_length: int) -> "Path":
+    def of(cls, max_length: int) -> Path:
         return cls(*np.zeros((len(cls._fields), max_length + 1), np.int64))
 
 

@@ -31,7 +31,7 @@ class Rules(NamedTuple):
     max_constant: float
 
     @classmethod
-    def of(cls, parameters: PipeParameters) -> "Rules":
+    def of(cls, parameters: PipeParameters) -> Rules:
         return cls(*(getattr(parameters, name) for name in cls._fields))
 
 

@@ -25,7 +25,7 @@ class Primitives(NamedTuple):
     constants_are_fitted: bool
 
     @classmethod
-    def of(cls, operators: Sequence[str], input_count: int, max_size: int, fitted: bool) -> "Primitives":
+    def of(cls, operators: Sequence[str], input_count: int, max_size: int, fitted: bool) -> Primitives:
         unary, binary = (
             np.array([OPCODES[name] for name in operators if BY_NAME[name].arity == arity], np.int64)
             for arity in (1, 2)

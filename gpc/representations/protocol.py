@@ -52,7 +52,7 @@ class Learner(Representation):
     """A representation that changes as the search goes on."""
 
     @abstractmethod
-    def after(self, children: Scored, population: Scored, generator: np.random.Generator) -> "Learner":
+    def after(self, children: Scored, population: Scored, generator: np.random.Generator) -> Learner:
         """A new one for later generations; other threads may still use this one.
 
         `children` holds the promising ones of the last generation, and may be empty.

@@ -71,7 +71,7 @@ class Archive:
     def is_empty(self) -> bool:
         return len(self.places) == 0
 
-    def after(self, arrivals: list[Candidates]) -> "Archive":
+    def after(self, arrivals: list[Candidates]) -> Archive:
         """A new archive that has taken in the candidates. Other threads may still be reading this one."""
         archive = copy.copy(self)
         archive.niches, archive.genomes = copy.deepcopy(self.niches), _as_bytes(self.genomes).copy()

@@ -52,9 +52,7 @@ class Breeder:
         near = np.flatnonzero(entries["unexplained"] < self._bars(entries, archive))
         return Candidates(np.take(genomes, near, axis=0), self._scored(select(formulas, near), entries[near]))
 
-    def after(
-        self, archive: Archive, arrivals: list[Candidates], generator: np.random.Generator
-    ) -> "Breeder":
+    def after(self, archive: Archive, arrivals: list[Candidates], generator: np.random.Generator) -> Breeder:
         """The breeder for later generations; other threads may still use this one."""
         if self.guide:
             return replace(self, guide=self.guide.after(archive, generator))

@@ -36,6 +36,7 @@ from gpc.search.run import Search
 from gpc.search.sampling import Sample, rows_of
 from gpc.search.scores import Scorer
 from gpc.search.settings import Settings
+from gpc.search.shortlist import finish_drafts
 from gpc.search.task import Task
 from gpc.search.units import Units
 
@@ -152,18 +153,24 @@ class _Fit:
         builder, criteria = Builder(), self._criteria(max(self.scorer.resolution, self.task.exact_loss))
         mean = builder.finish(builder.constant(self.everything.mean))
         front = criteria.front(
-            list(map(self._contender, self._finisher().finish(concatenate([mean, drafts]), criteria)))
+            list(
+                self._contender(each, criteria)
+                for each in finish_drafts(concatenate([mean, drafts]), self._finisher(), criteria)
+            )
         )
         models = [self._model(each.formula, proved_finite=each.risk < _UNPROVED) for each in front]
         chosen = min(range(len(front)), key=lambda place: criteria.rank(front[place], front[0].loss))
         return replace(models[chosen], front=tuple(models))
 
-    def _contender(self, formula: Programs) -> Contender:
+    def _contender(self, formula: Programs, criteria: Criteria) -> Contender:
         loss = float(self.everything.in_target_units(self.backend.losses(formula, self.everything))[0])
         if is_proved_finite(formula, self._wide_box, self.backend):
-            return Contender(formula, loss, 1.0)
+            return Contender(formula, criteria.price(formula), loss, 1.0)
         return Contender(
-            formula, loss, _NEAR_A_POLE if is_proved_finite(formula, self.box, self.backend) else _UNPROVED
+            formula,
+            criteria.price(formula),
+            loss,
+            _NEAR_A_POLE if is_proved_finite(formula, self.box, self.backend) else _UNPROVED,
         )
 
     @cached_property

@@ -29,6 +29,7 @@ def undominated(sizes: Indexes, losses: Floats) -> Indexes:
 
 class Contender(NamedTuple):
     formula: Programs
+    price: int
     loss: float  # in the target's units
     risk: float  # a factor on the loss, above one for a formula that may have a pole
 
@@ -51,7 +52,7 @@ class Criteria:
     def front(self, contenders: Sequence[Contender]) -> list[Contender]:
         contenders = [each for each in contenders if self.admits(each.formula)]
         prices, losses = (
-            [self.price(each.formula) for each in contenders],
+            [each.price for each in contenders],
             list(map(self._feared_loss, contenders)),
         )
         front = [contenders[index] for index in undominated(np.array(prices), np.array(losses))]
@@ -71,9 +72,9 @@ class Criteria:
         """
         formula, loss = contender.formula, self._feared_loss(contender)
         if self.tolerance is not None:
-            return max(loss, self.tolerance), contender.risk, self.price(formula)
+            return max(loss, self.tolerance), contender.risk, contender.price
         ratio = loss / max(baseline, self.resolution)
-        return (self._description_length(self.price(formula), len(constant_positions(formula)), ratio),)
+        return (self._description_length(contender.price, len(constant_positions(formula)), ratio),)
 
     def _feared_loss(self, contender: Contender) -> float:
         feared = max(contender.loss * contender.risk, self.resolution)

@@ -47,7 +47,7 @@ class Guide:
     stock: Stock | None = None
     age: int = 0  # of the stock, in generations
 
-    def after(self, archive: Archive, generator: np.random.Generator) -> "Guide":
+    def after(self, archive: Archive, generator: np.random.Generator) -> Guide:
         """The guide for later generations."""
         return (
             replace(self, age=self.age + 1)
@@ -55,7 +55,7 @@ class Guide:
             else self._restocked(archive, generator)
         )
 
-    def _restocked(self, archive: Archive, generator: np.random.Generator) -> "Guide":
+    def _restocked(self, archive: Archive, generator: np.random.Generator) -> Guide:
         count, rows = min(_MOST_TERMS, _MOST_NUMBERS // self.data.row_count), self.data.row_count
         trees, lines = np.zeros((count, LONGEST_TERM), NODE), empty_lines(count, rows, self.data.form)
         done = 0

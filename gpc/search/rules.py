@@ -30,7 +30,7 @@ class Rules:
     backend: Backend
 
     @classmethod
-    def of(cls, settings: Settings, box: Columns, backend: Backend) -> "Rules":
+    def of(cls, settings: Settings, box: Columns, backend: Backend) -> Rules:
         return cls(int(settings.max_size), settings.operator_costs(), settings.nesting_limits(), box, backend)
 
     @property

@@ -13,9 +13,9 @@ from gpc.codegen.passes.sizes import formula_sizes
 from gpc.runtime.fitting import Effort, fit_constants
 from gpc.runtime.workers import thread_count
 from gpc.search.budget import Budget
-from gpc.search.finishing import SPARE_NODES
 from gpc.search.history import GENERATION, History, summary
 from gpc.search.progress import REPORT_SECONDS, Progress, rough_formula
+from gpc.search.shortlist import SPARE_NODES
 from gpc.search.strand import Strand, evolve
 from gpc.search.task import Task
 from gpc.search.team import Team

@@ -83,7 +83,7 @@ class Settings:
                 raise InputError(f"{name} must be a positive number, not {value!r}")
         self.resolved_parameters()
 
-    def seeded(self) -> "Settings":
+    def seeded(self) -> Settings:
         """A missing seed is drawn here, so that the model can record it."""
         return replace(self, random_state=secrets.randbits(_SEED_BITS)) if self.random_state is None else self
 

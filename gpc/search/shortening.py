@@ -1,6 +1,8 @@
 """Giving each constant the fewest digits that the data can tell from the fitted value."""
 
 import math
+from collections.abc import Sequence
+from itertools import batched
 
 import numpy as np
 
@@ -9,6 +11,7 @@ from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
 
 _ALL_DIGITS = 17
+_AT_ONCE = 5
 _ROUNDING_EPSILONS = 8
 
 
@@ -21,10 +24,11 @@ def shorten_constants(program: Programs, data: Dataset, backend: Backend, slack:
 
     fitted, rounding = losses(program)[0], _ROUNDING_EPSILONS * data.form.epsilon * data.unit
     for done, position in enumerate(positions.tolist(), 1):
-        choices = _shorter_forms(program.code["constant"][position])
         allowed = fitted * (1 + slack * done / len(positions)) + rounding
-        if (is_close := losses(_with_each(program, position, choices)) < allowed).any():
-            program.code["constant"][position] = choices[np.argmax(is_close)]
+        for choices in batched(_shorter_forms(program.code["constant"][position]), _AT_ONCE, strict=False):
+            if (is_close := losses(_with_each(program, position, choices)) < allowed).any():
+                program.code["constant"][position] = choices[np.argmax(is_close)]
+                break
     return program
 
 
@@ -33,7 +37,7 @@ def _shorter_forms(constant: float) -> list[float]:
     return list(dict.fromkeys([0.0, math.copysign(1.0, constant), *rounded]))
 
 
-def _with_each(program: Programs, position: int, constants: list[float]) -> Programs:
+def _with_each(program: Programs, position: int, constants: Sequence[float]) -> Programs:
     count, length = len(constants), len(program.code)
     code = np.tile(program.code, count)
     code["constant"][position::length] = constants

@@ -54,9 +54,7 @@ class Strand(ABC):
 Order = tuple[Strand, int]  # a generation, with its number of children
 
 
-def evolve(
-    orders: Iterator[Order], generator: np.random.Generator, threads: int
-) -> Generator[Order, None, None]:
+def evolve(orders: Iterator[Order], generator: np.random.Generator, threads: int) -> Generator[Order]:
     """Breed the generations, and yield each once its strand has absorbed it. Threads change no result."""
     under_way: deque[tuple[Order, list[Callable[[], Candidates]]]] = deque()
     pool = ThreadPoolExecutor(threads)

@@ -33,7 +33,7 @@ class Units:
     target_scale: float
 
     @classmethod
-    def of(cls, data: TrainingData, loss: Loss) -> "Units":
+    def of(cls, data: TrainingData, loss: Loss) -> Units:
         low, high = data.X.min(axis=0), data.X.max(axis=0)
         columns = np.flatnonzero(low < high)
         low, high = low[columns], high[columns]
