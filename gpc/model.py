@@ -95,6 +95,30 @@ class Model:
         rows = make_probe_rows(self.program, len(self.inputs), self.ranges)
         return replace(self, program=simplify(self.program, interpreter.evaluate, rows))
 
+    def refit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        loss: str | None = None,
+        huber_delta: float | None = None,
+        hold: Collection[float] = (),
+        unknowns: Mapping[str, float] | None = None,
+    ) -> Model:
+        """A model of the same structure whose constants fit these rows, by default under this model's loss.
+
+        All constants are fitted but whole exponents and those in `hold`. Alternatively, `unknowns` gives a
+        start for some of the formula's names, and only those are fitted.
+
+        >>> law = Model.from_formula("gain*(1 - exp(-t/4))")
+        >>> print(f"{law.refit([[4.0]], [6.3212], unknowns={'gain': 1}).settings['unknowns']['gain']:.2f}")
+        10.00
+        """
+        from gpc.refitting import refit
+
+        return refit(self, X, y, sample_weight, loss, huber_delta, hold, unknowns)
+
     def to_sympy(self) -> Any:
         """A sympy expression over plain symbols that bear the inputs' names."""
         from gpc.codegen.emit.symbolic import to_sympy

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gpc.codegen.ir import Programs
+from gpc.codegen.ir import Flags, Programs
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.fitting import Effort, fit_constants
@@ -12,7 +12,9 @@ _PATIENCE, _REAL_GAIN = 4, 1e-4  # stop after this many rounds without lowering 
 _LEAST_ERROR = 1e-6  # of the mean error; a row that is met exactly would take all the weight
 
 
-def fit_to_loss(program: Programs, data: Dataset, backend: Backend, rounds: int) -> Programs:
+def fit_to_loss(
+    program: Programs, data: Dataset, backend: Backend, rounds: int, free: Flags | None = None
+) -> Programs:
     """Iterative reweighting for sums of absolute errors, and Lawson's method for the largest error."""
     best, least, idle = program, backend.losses(program, data)[0], 0
     factor, weights = data.extra("factor"), np.ones(data.row_count)
@@ -26,7 +28,9 @@ def fit_to_loss(program: Programs, data: Dataset, backend: Backend, rounds: int)
             if data.loss.reduction.combine == "max"
             else 1 / errors
         )
-        program = fit_constants(program, data.with_roots(factor * np.sqrt(weights)), backend, _ROUND)[0]
+        program = fit_constants(
+            program, data.with_roots(factor * np.sqrt(weights)), backend, _ROUND, free=free
+        )[0]
         loss = backend.losses(program, data)[0]
         idle = 0 if loss < least * (1 - _REAL_GAIN) else idle + 1
         best, least = (program, loss) if loss < least else (best, least)

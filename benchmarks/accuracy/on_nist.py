@@ -24,11 +24,15 @@ def nist(bench):
 
 
 def correct_digits(path, start):
-    """Of the worst constant. The parameters are the constants that are refitted, and the rest are held."""
+    """Of the worst constant."""
     text, rows = path.read_text(), np.loadtxt(path, skiprows=_HEADER_LINES)
     target, formula = _FORMULA.search(text).groups()
     formula = " ".join(formula.split()).translate(str.maketrans("[]", "()")).replace("arctan", "atan")
     parameters = {name: [float(each) for each in values] for name, *values in _PARAMETER.findall(text)}
     inputs = ["x"] if rows.shape[1] == 2 else ["x1", "x2"]
+    model = Model.from_formula(formula.replace("pi", repr(np.pi)), [*inputs, *parameters])
     y = rows[:, 0] if target == "y" else np.log(rows[:, 0])
-    raise NotImplementedError
+    starts = {name: values[start] for name, values in parameters.items()}
+    fitted = model.refit(rows[:, 1:], y, unknowns=starts).settings["unknowns"]
+    errors = [abs(fitted[name] / certified - 1) for name, (*_, certified) in parameters.items()]
+    return -np.log10(max(*errors, 1e-16))

@@ -32,6 +32,9 @@ ModelOutput = Annotated[
 Jobs = Annotated[
     int | None, typer.Option(metavar="N", help="How many threads to use.  [default: every core]")
 ]
+Weights = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The column that says how much each row counts.")
+]
 HuberDelta = Annotated[
     float | None,
     typer.Option(

@@ -8,17 +8,23 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gpc.cli.arguments import AsJson, Backend, DataFile, HuberDelta, Jobs, ModelOutput, Target, check_output
+from gpc.cli.arguments import (
+    AsJson,
+    Backend,
+    DataFile,
+    HuberDelta,
+    Jobs,
+    ModelOutput,
+    Target,
+    Weights,
+)
 from gpc.cli.output import note, write, write_json, write_lines
-from gpc.cli.summary import describe, loss_label, write_front, write_model
-from gpc.files import fresh_path
+from gpc.cli.saving import check_destination, save
+from gpc.cli.summary import describe, loss_label, note_doubts, write_front, write_model
 from gpc.search.settings import DEFAULT_REPRESENTATION, REPRESENTATIONS, Settings
 
 if TYPE_CHECKING:
-    from gpc.model import Model
     from gpc.search.fit import Result
-
-_DEFAULT_OUTPUT = Path("model.json")
 
 
 def _option(metavar: str, purpose: str, *flags: str, unset: str | None = None) -> Any:
@@ -30,6 +36,7 @@ def fit(
     data_file: DataFile,
     target: Target = None,
     output: ModelOutput = None,
+    weights: Weights = None,
     representation: Annotated[
         str, _option("|".join(REPRESENTATIONS), "How formulas are encoded and varied.")
     ] = DEFAULT_REPRESENTATION,
@@ -86,30 +93,13 @@ def fit(
         **{field.name: context.params[field.name] for field in fields(Settings)} | {"start": start or None}
     )
     settings.check()
-    _check_destination(output, data_file)
-    data = read_training_data(data_file, target)
+    check_destination(output, data_file)
+    data = read_training_data(data_file, target, weights)
 
     from gpc.cli.searching import search  # only now: a mistake is reported without waiting for Numba
 
     result = search(data, settings)
-    _report(result, settings, _save(result.model, output), as_json)
-
-
-def _check_destination(output: Path | None, data_file: Path) -> None:
-    if output is not None:
-        check_output(output, data_file)
-        return
-    with fresh_path(_DEFAULT_OUTPUT) as trial:
-        trial.unlink()
-
-
-def _save(model: Model, output: Path | None) -> Path:
-    if output is not None:
-        model.save(output)
-        return output
-    with fresh_path(_DEFAULT_OUTPUT) as path:
-        model.save(path)
-    return path
+    _report(result, settings, save(result.model, output), as_json)
 
 
 def _course(result: Result) -> dict[str, Any]:
@@ -137,8 +127,7 @@ def _report(result: Result, settings: Settings, path: Path, as_json: bool) -> No
         write()
         write_model(model)
     note(f"Tried {result.evaluations:,} formulas in {result.seconds:.1f} s. Saved the model as {path}")
-    if model.scores.get("proved_finite") == 0:
-        note("This model fits far better than any that could be proved finite over the ranges of the inputs.")
+    note_doubts(model)
     if reached is False:
         note(
             f"The tolerance of {settings.tolerance:g} was not reached: the model's "

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gpc.cli import bench, export, fit, predict, reproduce, show, tinygp
+from gpc.cli import bench, export, fit, predict, refit, reproduce, show, tinygp
 from gpc.cli.output import note, write
 from gpc.codegen.errors import InputError
 
@@ -19,7 +19,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (fit.fit, show.show, predict.predict, export.export, bench.bench, reproduce.reproduce):
+for command in (
+    fit.fit,
+    show.show,
+    predict.predict,
+    export.export,
+    refit.refit,
+    bench.bench,
+    reproduce.reproduce,
+):
     app.command()(command)
 app.command(context_settings={"ignore_unknown_options": True})(tinygp.tinygp)
 

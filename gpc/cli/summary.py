@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from gpc.cli.output import write_line, write_table
+from gpc.cli.output import note, write_line, write_table
 
 if TYPE_CHECKING:
     from gpc.model import Model
@@ -25,6 +25,13 @@ def write_model(model: Model) -> None:
     scores = [f"{label} {_score(model, name)}" for name, label in _labels(model).items()]
     rows = f" on {model.scores['rows']:,.0f} rows" if "rows" in model.scores else ""
     write_line(", ".join([f"size {model.size}", *scores]) + rows)
+
+
+def note_doubts(model: Model) -> None:
+    if model.scores.get("proved_finite") == 0:
+        note(
+            "The formula is finite on every row, but may have a pole elsewhere within the ranges of its inputs."
+        )
 
 
 def write_front(model: Model, spell: Callable[[Model], str] = str) -> None:

@@ -11,7 +11,7 @@ from gpc.codegen.ir import Floats, Indexes
 from gpc.codegen.kernels import helper, kernel
 from gpc.codegen.passes.writing import Record
 from gpc.representations.protocol import Genomes, Parents
-from gpc.representations.randomness import Stream, Streams, below, chance
+from gpc.representations.randomness import Stream, Streams, below, chance, uniforms
 
 # A formula is `scale*value + offset`, where `value` is one of the outputs of its genome's program.
 ENTRY = np.dtype(
@@ -87,6 +87,10 @@ class Archive:
         island_starts = np.searchsorted(self.places, np.arange(ISLANDS + 1) * (len(self.genomes) // ISLANDS))
         _choose_parents(self.entries, self.places, island_starts, streams, mothers, fathers)
         return Parents(self.genomes, self.entries["value"].copy(), mothers, fathers)
+
+    def tournament_winners(self, streams: Streams, size: int) -> Indexes:
+        entrants = self.places[(uniforms(streams, size) * len(self.places)).astype(np.int64)]
+        return np.asarray(entrants[np.arange(len(streams)), self.entries["loss"][entrants].argmin(axis=1)])
 
     def best(self) -> Candidates:
         """On a tie, the smallest."""

@@ -19,7 +19,7 @@ from gpc.search.rules import Rules
 from gpc.search.scaling import constants_by_source, read_scaling, scaled
 from gpc.search.screening import Origins, screen
 
-GUIDED_SHARE = K("guided", 0.12)
+GUIDED_SHARE, _GUIDED_TOURNAMENT = K("guided", 0.4), K("tour", 16)
 UNSAFE = 1.2  # the factor on the error of a formula that may have a pole
 
 _LEAST_GAIN = K("lg", 2e-3)
@@ -72,9 +72,14 @@ class Breeder:
         children = self.representation.vary(parents, streams)
         if self.guide:
             guided = np.flatnonzero(uniforms(streams) < GUIDED_SHARE)
-            mothers, unexplained[guided] = parents.mothers[guided], math.inf  # so that they are all fitted
+            own = streams[guided]
+            mothers = archive.tournament_winners(own, _GUIDED_TOURNAMENT)
+            islands[guided], unexplained[guided] = (
+                archive.entries["island"][mothers],
+                math.inf,
+            )  # all are fitted
             children[guided] = self.guide.improve(
-                np.take(archive.genomes, mothers, axis=0), archive.entries[mothers], streams[guided]
+                np.take(archive.genomes, mothers, axis=0), archive.entries[mothers], own
             )
         return children, Origins(islands, unexplained, streams)
 

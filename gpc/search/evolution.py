@@ -25,7 +25,8 @@ from gpc.search.strand import Strand
 from gpc.search.task import Task
 
 _EXACT_EPSILONS = 8  # a loss within this many roundings of the target leaves nothing to find
-_GUIDED_COST = 10.0  # beside a tree's own
+_FIRST_TREES = 64  # random ones beside starting formulas, so that a poor start costs nothing
+_GUIDED_COST = K("gcost", 20.0)  # beside a tree's own
 
 
 class Evolution(Strand):
@@ -40,7 +41,7 @@ class Evolution(Strand):
         data = Dataset(rows.X, rows.y, rows.weights, task.loss.in_units_of(self.loss_scale), form)
         wanted, floor = task.goal / self.loss_scale / data.unit, _EXACT_EPSILONS * form.epsilon
         self.lacks_digits = form == FLOAT32 and wanted < floor  # to tell a formula that meets the goal
-        will_fit = settings.fit_iterations > 0
+        will_fit, self.row = settings.fit_iterations > 0, task.sample.X[0]
         primitives = Primitives.of(
             settings.operator_names(), len(self.units.columns), int(settings.max_size), will_fit
         )
@@ -60,7 +61,8 @@ class Evolution(Strand):
             ),
         )
         if isinstance(representation, Trees) and len(task.starts.outputs):
-            self._sow(self.units.on_search_inputs(task.starts, task.sample.X[0]), generator)
+            self.absorb([self.breeder.breed(self.archive, new_streams(generator, _FIRST_TREES))], generator)
+            self.adopt(task.starts, generator)
 
     def formulas(self, candidates: Candidates) -> Programs:
         return self.to_user(scaled(*self._in_user_units(candidates)))
@@ -71,15 +73,13 @@ class Evolution(Strand):
     def losses(self, entries: Entries) -> np.ndarray:
         return self.breeder.data.in_target_units(entries["loss"]) * self.loss_scale
 
-    def _sow(self, formulas: Programs, generator: np.random.Generator) -> None:
-        """Among random trees, so that a poor start costs nothing."""
-        breeder = self.breeder
-        trees = np.repeat(trees_of(formulas, breeder.rules.max_size), ISLANDS, axis=0)
-        origins = Origins(
-            np.arange(len(trees)) % ISLANDS, np.full(len(trees), math.inf), new_streams(generator, len(trees))
-        )
-        others = breeder.breed(self.archive, new_streams(generator, len(trees) * 8))
-        self.absorb([breeder.assess(trees, origins, self.archive), others], generator)
+    def adopt(self, formulas: Programs, generator: np.random.Generator) -> None:
+        """Take in formulas as trees, on every island."""
+        trees = trees_of(self.units.on_search_inputs(formulas, self.row), self.breeder.rules.max_size)
+        trees = np.repeat(trees, ISLANDS, axis=0)
+        islands, streams = np.arange(len(trees)) % ISLANDS, new_streams(generator, len(trees))
+        origins = Origins(islands, np.full(len(trees), math.inf), streams)
+        self.absorb([self.breeder.assess(trees, origins, self.archive)], generator)
 
     def _in_user_units(self, candidates: Candidates) -> tuple[Programs, Entries]:
         entries = candidates.entries.copy()

@@ -33,7 +33,7 @@ from gpc.search.history import GENERATION, History
 from gpc.search.progress import Progress
 from gpc.search.rules import Rules, widened_box
 from gpc.search.run import Search
-from gpc.search.sampling import Sample, rows_of
+from gpc.search.sampling import Sample, weighted_rows
 from gpc.search.scores import Scorer
 from gpc.search.settings import Settings
 from gpc.search.shortlist import finish_drafts
@@ -61,7 +61,7 @@ def fit(
 ) -> Result:
     settings.check()
     settings = settings.seeded()
-    data = data if data.weights is None else rows_of(data, np.flatnonzero(data.weights))
+    data = weighted_rows(data)
     if len(data.y) < LEAST_ROWS:
         raise InputError(
             f"too few rows: a search needs at least {LEAST_ROWS}, and the data has {len(data.y)}"

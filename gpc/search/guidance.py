@@ -22,11 +22,11 @@ from gpc.search.archive import Archive, Entries
 from gpc.search.rules import Rules
 from gpc.search.scaling import scaled
 
-_WINDOW = K("window", 192)
+_WINDOW = K("window", 128)
 _MOST_TERMS, _MOST_NUMBERS = K("terms", 1024), 2_500_000
 _ROUNDS = (0.12, 0.5, 1.0)  # the share of the stock that exists after each
 _GRAFT_NODES = 3
-_SHELF_LIFE = K("shelf", 2)
+_SHELF_LIFE = K("shelf", 3)
 
 
 class Stock(NamedTuple):

@@ -41,6 +41,10 @@ class Sample:
         self._rows, self.data = rows, rows_of(self.whole, rows)
 
 
+def weighted_rows(data: TrainingData) -> TrainingData:
+    return data if data.weights is None else rows_of(data, np.flatnonzero(data.weights))
+
+
 def rows_of(data: TrainingData, rows: Indexes) -> TrainingData:
     weights = None if data.weights is None else data.weights[rows]
     return replace(data, X=data.X[rows], y=data.y[rows], weights=weights)

@@ -20,7 +20,7 @@ from gpc.search.strand import Order, Strand
 from gpc.search.task import Task
 
 _OPENING_SECONDS = K("opening", 0.05)  # in which the hunt gets as much as evolution
-_LAWLIKE = K("lawlike", 0.1)  # an error below this share of the target's deviation
+_LAWLIKE = K("lawlike", 0.06)  # an error below this share of the target's deviation
 _HUNT_SOLVED = 3.0
 _LEVEL = 1.05
 # Shares of the effort, where evolution has one.
@@ -68,6 +68,8 @@ class Team:
     def share_news(self, strand: Strand, formula: Programs) -> None:
         if self.hunt and strand is not self.hunt and self._is_lawlike:
             self.hunt.adopt(formula, self.generator)
+        if strand is not self.evolution and K("back", 1):
+            self.evolution.adopt(formula, self.generator)
 
     def go_past(self, strand: Strand) -> None:
         """It has met its own goal, but not the task's."""

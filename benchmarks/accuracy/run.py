@@ -1,6 +1,6 @@
 """How good gpc's formulas are. Every run has one thread, and a core to itself.
 
-python benchmarks/accuracy DATA_FOLDER [SUITE ...]
+python benchmarks/accuracy/run.py DATA_FOLDER [SUITE ...]
 """
 
 import argparse
@@ -59,6 +59,11 @@ class Bench:
         return runs
 
 
+def warm_up():
+    """Compiling and loading are not what is measured."""
+    contestants.gpc(problems.engineering(0, held_out=False)[1], 0, 1)
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
@@ -72,8 +77,8 @@ def main():
     options = parser.parse_args()
     seeds = range(options.first_seed, options.first_seed + (1 if options.quick else options.seeds))
     stride = QUICK_STRIDE if options.quick else 1
-    contestants.gpc(problems.engineering(0, held_out=False)[1], 0, 1)  # compiles
-    with ProcessPoolExecutor() as pool:
+    warm_up()
+    with ProcessPoolExecutor(initializer=warm_up) as pool:
         bench = Bench(
             options.folder, seeds, stride, options.plot, options.measure_peers, options.verbose, pool
         )

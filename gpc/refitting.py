@@ -1,0 +1,132 @@
+"""Fitting a model's constants to new rows, with its structure kept."""
+
+import math
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from gpc.codegen.builder import Builder
+from gpc.codegen.errors import InputError
+from gpc.codegen.floats import FLOAT64
+from gpc.codegen.ir import Flags, instructions, used_columns
+from gpc.codegen.operators import CONSTANT, INPUT
+from gpc.data.arrays import TrainingData, check_present, rows_for, training_data
+from gpc.model import Model
+from gpc.runtime.calibration import calibrate
+from gpc.runtime.choice import for_population, open_backend
+from gpc.runtime.dataset import Dataset
+from gpc.runtime.losses import loss_for
+from gpc.runtime.poles import box_of, is_proved_finite
+from gpc.search.sampling import weighted_rows
+from gpc.search.scores import Scorer
+from gpc.search.settings import Settings
+
+_TYPED = 1e-9  # how closely a number to hold must match
+
+
+def refit(
+    model: Model,
+    X: Any,
+    y: Any,
+    sample_weight: Any,
+    loss: str | None,
+    huber_delta: float | None,
+    hold: Collection[float],
+    unknowns: Mapping[str, float] | None,
+) -> Model:
+    """See `Model.refit`."""
+    if unknowns and hold:
+        raise InputError("give hold or unknowns, not both: beside unknowns, all numbers are held")
+    model, free = _with_unknowns(model, unknowns) if unknowns else (model, _not_held(model, hold))
+    options = _loss_options(model, loss, huber_delta)
+    data, backend = (
+        weighted_rows(_used_data(model, X, y, sample_weight)),
+        open_backend(for_population("auto")),
+    )
+    dataset = Dataset(
+        data.X, data.y, data.weights, loss_for(options["loss"], data.y, options["huber_delta"]), FLOAT64
+    )
+    if len(data.y) < free.sum():
+        raise InputError(
+            f"too few rows: {len(data.y)} cannot fix {free.sum()} constants; add rows, or hold some constants"
+        )
+    if faults := np.count_nonzero(~np.isfinite(model.predict(data.X))):
+        raise InputError(
+            f"the formula has no finite value on {faults} of the rows, so fitting cannot start from it"
+        )
+    program, box = (
+        calibrate(model.program, free, dataset, backend) if free.any() else model.program,
+        box_of(data.X),
+    )
+    scores = Scorer(dataset, data.weights, backend).scores(program) | {
+        "proved_finite": is_proved_finite(program, box, backend)
+    }
+    if unknowns:
+        options["unknowns"] = dict(zip(unknowns, program.code["constant"][free].tolist(), strict=True))
+    ranges = [
+        model.ranges[column] if model.ranges and name not in model.used_inputs else box[0, column].tolist()
+        for column, name in enumerate(model.inputs)
+    ]
+    return Model(program, model.inputs, data.target or model.target, tuple(ranges), scores, options)
+
+
+def _loss_options(model: Model, loss: str | None, huber_delta: float | None) -> dict[str, Any]:
+    loss = loss or model.settings.get("loss", Settings.loss)
+    if huber_delta is None and loss == "huber":
+        huber_delta = model.settings.get("huber_delta")
+    Settings(loss=loss, huber_delta=huber_delta).check()
+    return {"loss": loss, "huber_delta": huber_delta and float(huber_delta)}
+
+
+def _used_data(model: Model, X: Any, y: Any, sample_weight: Any) -> TrainingData:
+    """What the formula does not read may be absent or missing."""
+    used = used_columns(model.program)
+    rows = rows_for(X, model.inputs, used)
+    is_wanted = np.isin(range(len(model.inputs)), used) | np.isfinite(rows).all(axis=0)
+    return training_data(np.where(is_wanted, rows, 0), y, sample_weight)
+
+
+def _not_held(model: Model, hold: Collection[float]) -> Flags:
+    """A sign does not count, since a formula may show it as a subtraction."""
+    code = model.program.code
+    free = code["op"] == CONSTANT
+    for number in hold:
+        matches = (code["op"] == CONSTANT) & np.isclose(
+            np.abs(code["constant"]), abs(_number(number, "a number to hold")), _TYPED, 0
+        )
+        if not matches.any():
+            raise InputError(f"cannot hold {number!r}: the formula has no such constant")
+        free &= ~matches
+    return np.asarray(free)
+
+
+def _with_unknowns(model: Model, unknowns: Mapping[str, float]) -> tuple[Model, Flags]:
+    """Each unknown becomes one constant at the start of the program, however often it is read."""
+    check_present(unknowns, model.used_inputs, "the formula")
+    inputs, builder, values = [name for name in model.inputs if name not in unknowns], Builder(), list[int]()
+    if not inputs:
+        raise InputError("every name in the formula is an unknown; at least one must be an input")
+    constants = {
+        name: builder.constant(_number(start, f"the start of {name!r}")) for name, start in unknowns.items()
+    }
+    for step in instructions(model.program):
+        if step.op == INPUT:
+            name = model.inputs[step.column]
+            values.append(constants[name] if name in constants else builder.input(inputs.index(name)))
+        elif step.op == CONSTANT:
+            values.append(builder.constant(step.constant))
+        else:
+            values.append(builder.apply(step.op, *(values[operand] for operand in step.operands)))
+    program = builder.finish(values[model.program.outputs[0]])
+    return replace(model, program=program, inputs=tuple(inputs), ranges=None, front=()), np.arange(
+        len(program.code)
+    ) < len(unknowns)
+
+
+def _number(value: object, meaning: str) -> float:
+    if not isinstance(value, Real) or not math.isfinite(value):
+        raise InputError(f"{meaning} must be a finite number, not {value!r}")
+    return float(value)
