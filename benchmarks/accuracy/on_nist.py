@@ -5,6 +5,8 @@ import re
 import numpy as np
 from common import print_heading, print_row
 
+from gpc import Model
+
 _HEADER_LINES = 60
 _DIGITS = 6  # that each constant must share with its certified value
 _PARAMETER = re.compile(r"^\s*(b\d+)\s*=\s*(\S+)\s+(\S+)\s+(\S+)", re.MULTILINE)

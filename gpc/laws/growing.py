@@ -1,5 +1,7 @@
 """Edits that give a form a new shape. Each acts at a position, and returns where the next might go on."""
 
+import math
+
 import numpy as np
 
 from gpc.codegen.kernels import helper, subroutine
@@ -28,7 +30,7 @@ from gpc.laws.parts import (
     open_gap,
     swap_inputs,
 )
-from gpc.representations.randomness import below, chance, weighted
+from gpc.representations.randomness import below, chance, logistic, weighted
 
 _ADD_TERM, _ADD_FACTOR, _ENCLOSE, _REDRAW, _LOOSEN, _CROSS = range(6)
 _SHARES = {_ADD_TERM: 27, _ADD_FACTOR: 33, _ENCLOSE: 8, _REDRAW: 17, _LOOSEN: 8, _CROSS: 7}
@@ -72,9 +74,12 @@ def _add_term(editor: Editor, sibling: int) -> int:
 
 @helper
 def _vary_echo(editor: Editor, echo: int, sibling: int) -> int:
-    """Laws often repeat a term with other inputs, or with one input more."""
+    """Laws often repeat a term with another rate, with other inputs, or with one input more."""
     form, stream = editor.form, editor.stream
-    if chance(stream, 0.6):
+    if end_of(form, echo) > echo + 2 and chance(stream, 0.4):
+        form[echo + 2, HEAD].number *= -1 if chance(stream, 0.3) else math.exp(logistic(stream))
+        form[echo, HEAD].number *= -1 if chance(stream, 0.5) else 1
+    elif chance(stream, 0.6):
         for _ in range(1 + (end_of(form, echo) > echo + 2)):
             swap_inputs(form, echo, end_of(form, echo), editor)
         form[echo, HEAD].number *= -1 if chance(stream, 0.6) else 1

@@ -24,12 +24,12 @@ from gpc.laws.forms import (
 from gpc.representations.randomness import Stream, below, between, chance, logistic, weighted
 
 _EXPONENTS = np.array([1.0, 1.0, 1.0, -1.0, -1.0, 2.0, -2.0])
-_POWERS = np.array([-1.0, -1.0, -1.0, 1.0, 1.0, 0.5, 0.5, -0.5, -0.5, 2.0, 2.0, -2.0])
+_POWERS = np.array([-1.0, -1.0, -1.0, 1.0, 1.0, 0.5, 0.5, -0.5, -0.5, 2.0, 2.0, -2.0, 3.0])
 _MULTIPLES = np.array([1.0, 1.0, 1.0, 2.0, 0.5])
 _MOTIF_POWERS = np.array([1.0, 1.0, 1.0, -1.0, -1.0, 2.0, -2.0, 0.5])
 _NUMBER, _ONE_INPUT, _FEW_INPUTS, _ALL_INPUTS = range(4)
 _CUMULATIVE_SHARES = np.cumsum([0.15, 0.3, 0.1, 0.45])
-FUNCTION_SHARE, _FREE_POWER_SHARE, _RAISED_FUNCTION_SHARE = 0.45, 0.12, 0.3
+FUNCTION_SHARE, _FREE_POWER_SHARE, _RAISED_FUNCTION_SHARE = 0.45, 0.2, 0.3
 _EXP = OPCODES["exp"]
 _LEAST_MOTIF = 0.1
 

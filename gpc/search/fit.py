@@ -43,6 +43,7 @@ from gpc.search.units import Units
 LEAST_ROWS = 3  # a line passes through any two
 _MOST_RESTARTS = 4
 _NEAR_A_POLE, _UNPROVED = 1.1, 2.0  # factors on the loss, for a doubt just outside the ranges or inside them
+_NEAR_A_POLE_ROWS = 12  # with fewer rows, a new one more often lies outside their ranges
 _FAIR_TRIAL = 1000  # formulas
 _SLACKS = (5e-5, 5e-4)  # the least and the most by which shortening may raise the loss
 
@@ -152,15 +153,11 @@ class _Fit:
     def _deliver(self, drafts: Programs) -> Model:
         builder, criteria = Builder(), self._criteria(max(self.scorer.resolution, self.task.exact_loss))
         mean = builder.finish(builder.constant(self.everything.mean))
-        front = criteria.front(
-            list(
-                self._contender(each, criteria)
-                for each in finish_drafts(concatenate([mean, drafts]), self._finisher(), criteria)
-            )
-        )
+        finished = finish_drafts(concatenate([mean, drafts]), self._finisher(), criteria)
+        contenders = [self._contender(each, criteria) for each in finished if criteria.admits(each)]
+        chosen, front = criteria.choose(contenders), criteria.front(contenders)
         models = [self._model(each.formula, proved_finite=each.risk < _UNPROVED) for each in front]
-        chosen = min(range(len(front)), key=lambda place: criteria.rank(front[place], front[0].loss))
-        return replace(models[chosen], front=tuple(models))
+        return replace(models[[each is chosen for each in front].index(True)], front=tuple(models))
 
     def _contender(self, formula: Programs, criteria: Criteria) -> Contender:
         loss = float(self.everything.in_target_units(self.backend.losses(formula, self.everything))[0])
@@ -170,8 +167,12 @@ class _Fit:
             formula,
             criteria.price(formula),
             loss,
-            _NEAR_A_POLE if is_proved_finite(formula, self.box, self.backend) else _UNPROVED,
+            self._near_a_pole if is_proved_finite(formula, self.box, self.backend) else _UNPROVED,
         )
+
+    @property
+    def _near_a_pole(self) -> float:
+        return min(_NEAR_A_POLE + _NEAR_A_POLE_ROWS / len(self.data.y), (1 + _UNPROVED) / 2)
 
     @cached_property
     def _wide_box(self) -> Boxes:
@@ -181,7 +182,7 @@ class _Fit:
         settings = self.settings
         rules = Rules.of(settings, as_columns(self._wide_box, FLOAT64), self.backend)
         allows_pow = settings.operators is None or "pow" in settings.operator_names()
-        return Criteria(rules, allows_pow, settings.tolerance, resolution, len(self.data.y))
+        return Criteria(rules, allows_pow, settings.tolerance, resolution, *self.data.X.shape)
 
     def _finisher(self) -> Finisher:
         sample = self.everything if self.sample.is_whole else self.task.data

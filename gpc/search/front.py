@@ -8,13 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from gpc.codegen.emit.formula import printed_size
-from gpc.codegen.ir import Floats, Indexes, Programs, constant_positions
-from gpc.codegen.operators import POW
+from gpc.codegen.ir import Floats, Indexes, Programs, constant_positions, instructions
+from gpc.codegen.operators import ADD, CONSTANT, INPUT, MUL, NEG, OPCODES, POW, SUB
 from gpc.knobs import K
 from gpc.search.rules import Rules
 
 _REAL_GAIN = 1e-4  # a larger formula must lower the loss by this fraction
-_NATS_PER_NODE = K("nats", 2.0)
+_NATS_PER_OPERATION, _NATS_PER_LINEAR_STEP, _FREE_NATS = K("nats", 3.0), K("lin", 0.2), K("free", 2.0)
+_INPUT_SHARE = 0.6
+_FEW_ROWS = 250  # well below this, what is not linear extrapolates badly
+_WAVES, _WAVE_SHARE = (OPCODES["sin"], OPCODES["cos"]), 0.5  # a frequency can be tuned to the rows
 
 
 def undominated(sizes: Indexes, losses: Floats) -> Indexes:
@@ -43,6 +46,7 @@ class Criteria:
     tolerance: float | None
     resolution: float  # losses below this are rounding errors, and count as equal
     row_count: int
+    input_count: int
 
     def admits(self, formula: Programs) -> bool:
         has_pow = POW in formula.code["op"]
@@ -50,17 +54,32 @@ class Criteria:
         return is_small and (self.allows_pow or not has_pow) and bool(self.rules.nest_well(formula)[0])
 
     def front(self, contenders: Sequence[Contender]) -> list[Contender]:
-        contenders = [each for each in contenders if self.admits(each.formula)]
+        """Cheapest first. The chosen one is among them, and so none that fits better at no higher price."""
+        chosen = self.choose(contenders)
+        contenders = [
+            chosen,
+            *(each for each in contenders if each.price > chosen.price or each.loss > chosen.loss),
+        ]
         prices, losses = (
             [each.price for each in contenders],
             list(map(self._feared_loss, contenders)),
         )
         front = [contenders[index] for index in undominated(np.array(prices), np.array(losses))]
-        return [
+        front = [
             each
             for place, each in enumerate(front)
             if all(each.loss > later.loss for later in front[place + 1 :])
         ]
+        cheaper = [each for each in front if each.price < chosen.price]
+        return [
+            *cheaper,
+            chosen,
+            *(each for each in front if each.price > chosen.price and each.loss < chosen.loss),
+        ]
+
+    def choose(self, contenders: Sequence[Contender]) -> Contender:
+        """The first of them is the baseline."""
+        return min(contenders, key=lambda each: self.rank(each, contenders[0].loss))
 
     def price(self, formula: Programs) -> int:
         return printed_size(formula) + int(self.rules.surcharges(formula)[0])
@@ -73,14 +92,27 @@ class Criteria:
         formula, loss = contender.formula, self._feared_loss(contender)
         if self.tolerance is not None:
             return max(loss, self.tolerance), contender.risk, contender.price
-        ratio = loss / max(baseline, self.resolution)
-        return (self._description_length(contender.price, len(constant_positions(formula)), ratio),)
+        # A constant explains one row for free.
+        freedom = max(self.row_count - len(constant_positions(formula)) - 1, 0)
+        return (
+            freedom * math.log(loss / max(baseline, self.resolution)) + self._description_length(formula),
+        )
 
     def _feared_loss(self, contender: Contender) -> float:
         feared = max(contender.loss * contender.risk, self.resolution)
         return min(feared, self.tolerance) if self.tolerance and contender.loss <= self.tolerance else feared
 
-    def _description_length(self, price: int, constants: int, loss_ratio: float) -> float:
-        """Of the formula, its constants and the residuals, in nats. A constant explains one row for free."""
-        residuals = max(self.row_count - constants - 1, 0) * math.log(loss_ratio)
-        return residuals + _NATS_PER_NODE * price + constants * math.log(self.row_count) / 2
+    def _description_length(self, formula: Programs) -> float:
+        """In nats. A symbol costs what the search could have gained by choosing it to suit the noise."""
+        code, log_rows = formula.code, math.log(self.row_count)
+        nats = np.full(len(code), _NATS_PER_OPERATION + _FEW_ROWS / self.row_count)
+        is_constant = code["op"] == CONSTANT
+        scales = np.isin(code["op"], (MUL, NEG)) & (is_constant[code["left"]] | is_constant[code["right"]])
+        nats[np.isin(code["op"], (ADD, SUB)) | scales] = _NATS_PER_LINEAR_STEP
+        nats[np.isin(code["op"], _WAVES)] += _WAVE_SHARE * log_rows
+        nats[code["op"] == INPUT] = _INPUT_SHARE * math.log(self.input_count)
+        nats[is_constant] = max(log_rows - _FREE_NATS, 1.0)
+        totals = np.zeros(len(code))
+        for value, step in enumerate(instructions(formula)):  # a shared value counts at each use
+            totals[value] = nats[value] + sum(totals[operand] for operand in step.operands)
+        return float(totals[formula.outputs[0]] + _NATS_PER_OPERATION * self.rules.surcharges(formula)[0])

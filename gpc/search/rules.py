@@ -67,9 +67,10 @@ class Rules:
 
 
 def widened_box(X: Floats) -> Boxes:
-    """New rows will fall a little outside the old, the more so the fewer those are. An input keeps its sign."""
+    """New rows will fall a little outside the old, the more so the fewer those are. No input crosses zero."""
     low, high = box_of(X)[0].T
-    margin = min(_LEAST_MARGIN + _MARGIN_ROWS / len(X), _MOST_MARGIN) * (high - low)
-    lower = np.where(low >= 0, np.maximum(low - margin, low / 2), low - margin)
-    higher = np.where(high <= 0, np.minimum(high + margin, high / 2), high + margin)
+    share = min(_LEAST_MARGIN + _MARGIN_ROWS / len(X), _MOST_MARGIN)
+    margin, nearest = share * (high - low), min(1 - share / _MOST_MARGIN, 0.5)
+    lower = np.where(low >= 0, np.maximum(low - margin, low * nearest), low - margin)
+    higher = np.where(high <= 0, np.minimum(high + margin, high * nearest), high + margin)
     return np.stack([lower, higher], axis=-1)[None]

@@ -6,6 +6,7 @@ from itertools import batched
 import numpy as np
 
 from gpc.codegen.ir import Floats, Indexes, Programs, concatenate, section
+from gpc.codegen.operators import ADD, CONSTANT, INPUT, MUL, SUB
 from gpc.codegen.passes.dead_code import select
 from gpc.codegen.passes.sizes import formula_sizes
 from gpc.knobs import K
@@ -16,6 +17,7 @@ from gpc.search.front import Contender, Criteria, undominated
 
 SPARE_NODES = 8  # simplifying often saves a few, so drafts a little beyond the limit get their chance
 _MOST_SHRINKING = 3  # of an exact formula, when it is simplified
+_POLYNOMIAL_OPCODES = (INPUT, CONSTANT, ADD, SUB, MUL)
 _BRIEF, _BATCH = Effort(5, 1e-3), 8
 _REFIT_GAIN = K("rgain", 1.2)
 _SHARE_OF_TIME = 0.25  # of what is left, for refitting drafts
@@ -33,9 +35,8 @@ def finish_drafts(drafts: Programs, finisher: Finisher, criteria: Criteria) -> I
         undominated(prices, floored), undominated(prices, floored * risks)
     )  # a doubt may be lifted
     front = front[np.argsort(prices[front], kind="stable")]
-    likeliest = front[
-        _by_rank(select(drafts, front), losses[front], risks[front], baseline, criteria)[:_LIKELIEST]
-    ]
+    likeliest = _by_rank(drafts, losses, risks, baseline, criteria)
+    likeliest = likeliest[np.sort(np.unique(prices[likeliest], return_index=True)[1])][:_LIKELIEST]
     has_one = False
     for index in dict.fromkeys([*likeliest.tolist(), *front.tolist()]):
         yield (formula := finisher.finished(section(drafts, index, index + 1)))
@@ -54,7 +55,12 @@ def _hopeful(drafts: Programs, baseline: float, finisher: Finisher, criteria: Cr
     losses[(formula_sizes(drafts) > most) & ~finisher.are_nearly_exact(losses)] = np.inf
     order = np.lexsort((losses, _prices(drafts, criteria)))
     is_near = losses[order] <= _REFIT_GAIN * np.minimum.accumulate(losses[order])
-    kept = order[(is_near | finisher.are_nearly_exact(losses[order])) & (losses[order] < np.inf)]
+    is_polynomial = np.logical_and.reduceat(
+        np.isin(drafts.code["op"], _POLYNOMIAL_OPCODES), drafts.starts[:-1]
+    )
+    kept = order[
+        (is_near | (finisher.are_nearly_exact(losses) | is_polynomial)[order]) & (losses[order] < np.inf)
+    ]
     drafts = select(drafts, kept)
     return select(drafts, _by_rank(drafts, losses[kept], np.ones(len(kept)), baseline, criteria))
 

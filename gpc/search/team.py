@@ -15,6 +15,7 @@ from gpc.laws.symmetry import Reduction, find_reduction
 from gpc.laws.views import SAME, TRANSFORMS, View
 from gpc.search.budget import Budget
 from gpc.search.evolution import Evolution
+from gpc.search.linear_drafts import linear_drafts
 from gpc.search.sampling import rows_of
 from gpc.search.strand import Order, Strand
 from gpc.search.task import Task
@@ -49,7 +50,14 @@ class Team:
         return [*self._retired, self.evolution, *filter(None, [self.hunt]), *reduced]
 
     def drafts(self) -> Programs:
-        return concatenate([strand.drafts() for strand in self.strands if not strand.archive.is_empty])
+        found = [strand.drafts() for strand in self.strands if not strand.archive.is_empty]
+        return concatenate([*found, self._linear_drafts()] if self.evolution.breeder.guide else found)
+
+    def _linear_drafts(self) -> Programs:
+        sample, units = self.task.sample, self.task.units
+        return units.on_user_inputs(
+            linear_drafts(replace(units.for_search(sample), y=sample.y), self.task.settings.max_size)
+        )
 
     def orders(self, budget: Budget) -> Iterator[Order]:
         """The strand that is furthest behind its share goes next."""
