@@ -1,5 +1,6 @@
 """The search as a scikit-learn estimator."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -43,6 +44,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     model_ : the chosen `Model`
     front_ : the best `Model` of each size, smallest first
     evaluations_ : how many formulas were tried
+    tolerance_reached_ : whether the model is within the tolerance, if there is one. A miss also warns.
     history_ : a record for each generation, with its best and mean fitness and size, and its diversity
     genome_ : after a classic run, the best individual in the notation of its literature
     tables_ : after PIPE, its probability tables by their path from the root
@@ -101,7 +103,9 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.model_, self.evaluations_, self.history_ = result.model, result.evaluations, result.history
         self.genome_, self.tables_ = result.genome, result.tables
         self.front_ = list(self.model_.front)
-        self.n_features_in_ = len(data.inputs)
+        self.n_features_in_, self.tolerance_reached_ = len(data.inputs), result.tolerance_reached
+        if result.tolerance_reached is False:
+            warnings.warn(result.shortfall, stacklevel=2)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:

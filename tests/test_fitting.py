@@ -7,7 +7,7 @@ from gpc.codegen.ir import concatenate, constant_positions
 from gpc.codegen.parser import parse
 from gpc.runtime.choice import open_backend
 from gpc.runtime.dataset import Dataset
-from gpc.runtime.fitting import fit_constants
+from gpc.runtime.fitting import Effort, fit_constants
 from gpc.runtime.losses import LOSSES
 
 RNG = np.random.default_rng(0)
@@ -19,7 +19,7 @@ WEIGHTS = RNG.uniform(0.1, 2, len(X))
 def fit(formulas, backend="vm"):
     data = Dataset(X[:, None], Y, WEIGHTS, LOSSES["mse"], FLOAT64)
     programs = concatenate([parse(formula, ["x"]) for formula in formulas])
-    return fit_constants(programs, data, open_backend(backend), iterations=50, least_gain=1e-14)
+    return fit_constants(programs, data, open_backend(backend), Effort(50, 1e-14))
 
 
 @pytest.mark.parametrize("backend", ["interpreter", "vm", "jit"])

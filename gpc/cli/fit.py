@@ -20,7 +20,7 @@ from gpc.cli.arguments import (
 )
 from gpc.cli.output import note, write, write_json, write_lines
 from gpc.cli.saving import check_destination, save
-from gpc.cli.summary import describe, loss_label, note_doubts, write_front, write_model
+from gpc.cli.summary import describe, note_doubts, write_front, write_model
 from gpc.search.settings import DEFAULT_REPRESENTATION, REPRESENTATIONS, Settings
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def fit(
     from gpc.cli.searching import search  # only now: a mistake is reported without waiting for Numba
 
     result = search(data, settings)
-    _report(result, settings, save(result.model, output), as_json)
+    _report(result, save(result.model, output), as_json)
 
 
 def _course(result: Result) -> dict[str, Any]:
@@ -111,9 +111,8 @@ def _course(result: Result) -> dict[str, Any]:
     }
 
 
-def _report(result: Result, settings: Settings, path: Path, as_json: bool) -> None:
-    model, loss = result.model, result.model.scores["loss"]
-    reached = None if settings.tolerance is None else loss <= settings.tolerance
+def _report(result: Result, path: Path, as_json: bool) -> None:
+    model, reached = result.model, result.tolerance_reached
     if as_json:
         effort = {"evaluations": result.evaluations, "seconds": result.seconds}
         write_json(
@@ -129,7 +128,4 @@ def _report(result: Result, settings: Settings, path: Path, as_json: bool) -> No
     note(f"Tried {result.evaluations:,} formulas in {result.seconds:.1f} s. Saved the model as {path}")
     note_doubts(model)
     if reached is False:
-        note(
-            f"The tolerance of {settings.tolerance:g} was not reached: the model's "
-            f"{loss_label(settings.loss)} is {loss:.5g}. Try a longer search or a larger --max-size."
-        )
+        note(result.shortfall)

@@ -1,4 +1,4 @@
-"""The work on one batch of forms: vary, lower, and fit for as long as each shows promise."""
+"""The work on one batch of forms: vary, lower, fit, round the exponents and fit again."""
 
 from dataclasses import dataclass
 
@@ -17,21 +17,19 @@ from gpc.search.archive import ENTRY, ISLANDS, Archive, Candidates, Entries
 
 MOST_COMPLEXITY = 90
 
-from gpc.knobs import K
 
 _LINEAR = Effort(1, 1e-4, first_damping=1e-14)
-_BRIEF = Effort(K("bi", 10), K("bg", 0.02), first_damping=K("fd", 1e-2), ridge=K("ridge", 1.0))
-_THOROUGH = Effort(K("ti", 40), K("tg", 0.005), first_damping=1e-3, ridge=K("ridge", 1.0))
-_PROMISE = K("promise", 2.0)  # within this factor of its size's bar, a form is fitted thoroughly
-_TIDYING_SHARE = K("tidy", 0.3)
+_BRIEF = Effort(12, 0.02, first_damping=1e-2, ridge=1.0)
+_THOROUGH = Effort(25, 0.015, first_damping=1e-3, ridge=1.0)
+_TIDYING_SHARE = 0.25
 _TIDYING_ONCE_SOLVED = 0.8
 _NATS_PER_WORD, _FLATNESS, _PER_PART, _FAVOURITE_PARTS = (
-    K("lam", 0.3),
-    K("flatn", 3.0),
-    K("pp", 0.7),
-    K("fav", 3),
+    0.3,
+    3.0,
+    0.7,
+    2,
 )
-_ROUNDING_ERRORS, _MOST_ROUNDING = K("rerr", 3.0), K("rmost", 0.04)
+_ROUNDING_ERRORS, _MOST_ROUNDING = 3.0, 0.04
 
 
 @dataclass(frozen=True)
@@ -44,16 +42,10 @@ class FormBreeder:
     def breed(self, archive: Archive, streams: Streams) -> Candidates:
         forms, islands, complexities = self._children(archive, streams)
         is_small = complexities <= MOST_COMPLEXITY
-        forms, islands, complexities = (
-            np.compress(is_small, forms, axis=0),
-            islands[is_small],
-            complexities[is_small],
-        )
+        forms, islands = np.compress(is_small, forms, axis=0), islands[is_small]
         losses = self._fit(forms, [_LINEAR, _BRIEF])
-        is_promising = losses < _PROMISE * archive.niches.bars[islands, archive.niches.of_size[complexities]]
-        return self.assess(
-            np.compress(is_promising, forms, axis=0), islands[is_promising], losses[is_promising]
-        )
+        is_finite = losses < np.inf
+        return self.assess(np.compress(is_finite, forms, axis=0), islands[is_finite], losses[is_finite])
 
     def assess(self, forms: Forms, islands: Indexes, losses: Floats) -> Candidates:
         """Exponents are made simple as far as the losses so far leave them in doubt."""
@@ -104,7 +96,7 @@ class FormBreeder:
         is_outer[:, :, HEAD] = forms["depth"][:, :, HEAD] == 0
         outer[constants] = is_outer.ravel()[slots]
         for effort in efforts:
-            free, linear = (outer, None) if effort is _LINEAR else (constants, outer if K("vp", 1) else None)
+            free, linear = (outer, None) if effort is _LINEAR else (constants, outer)
             programs, losses = fit_constants(
                 programs, self.data, self.backend, effort, free=free, linear=linear
             )

@@ -6,7 +6,6 @@ from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Floats, Programs
 from gpc.codegen.parser import parse
 from gpc.codegen.passes.templates import wrap
-from gpc.knobs import K
 from gpc.laws.breeding import MOST_COMPLEXITY, FormBreeder
 from gpc.laws.forms import FIRST_EXPONENT, HEAD, Alphabet
 from gpc.laws.lowering import lower
@@ -21,9 +20,11 @@ from gpc.search.task import Task
 from gpc.search.units import centre_of
 
 _MOST_INPUTS = 12
-_ROWS = K("rows", 128)
+_ROWS, _NOISELESS_ROWS = 128, 64
 _NEEDED_OPERATORS = {"add", "mul", "div"}
 _ADOPTED_LOSS = 1e-16  # so that only rounding errors are rounded away
+_DRAFTS_OF_A_SIZE = 3
+_EVEN_BELOW = 0.35  # of the mean magnitude: smaller targets weigh alike, since noise may swamp them
 _LOG_OF_ZERO = -70.0
 _SECONDS, _SECONDS_PER_INPUT = 45e-6, 11e-6  # for a child
 
@@ -31,13 +32,13 @@ _SECONDS, _SECONDS_PER_INPUT = 45e-6, 11e-6  # for a child
 class Hunt(Strand):
     breeder: FormBreeder
 
-    def __init__(self, task: Task, generator: np.random.Generator) -> None:
+    def __init__(self, task: Task, generator: np.random.Generator, is_noiseless: bool = False) -> None:
         self.units, self.to_user, sample = task.units, task.to_user, task.sample
         X, self.row = self.units.for_search(sample).X, sample.X[0]
         self.alphabet = Alphabet.of(task.settings.operator_names(), X)
         self.centre = centre_of(sample.y.min(), sample.y.max())
         self.scale = power_of_two_near(float(np.abs(sample.y - self.centre).mean()))
-        rows = generator.permutation(len(X))[:_ROWS]
+        rows = generator.permutation(len(X))[: _NOISELESS_ROWS if is_noiseless else _ROWS]
         X, y = X[rows] / np.exp(self.alphabet.log_scales), (sample.y[rows] - self.centre) / self.scale
         weights = evened_weights(y, None if sample.weights is None else sample.weights[rows])
         data = Dataset(np.hstack([X, _logarithms(X)]), y, weights, LOSSES["mse"], FLOAT64)
@@ -50,9 +51,7 @@ class Hunt(Strand):
     @staticmethod
     def suits(task: Task) -> bool:
         has_operators = set(task.settings.operator_names()) >= _NEEDED_OPERATORS
-        return (
-            task.has_extras and has_operators and len(task.units.columns) <= _MOST_INPUTS and K("hunt", 1) > 0
-        )
+        return task.has_extras and has_operators and len(task.units.columns) <= _MOST_INPUTS
 
     def adopt(self, formula: Programs, generator: np.random.Generator) -> None:
         """Take in what another strand found, on a random island."""
@@ -68,7 +67,7 @@ class Hunt(Strand):
 
     def drafts(self) -> Programs:
         """A few of each size, since so few rows cannot tell them apart."""
-        return self.formulas(self.archive.best_of_each_size(K("each", 3)))
+        return self.formulas(self.archive.best_of_each_size(_DRAFTS_OF_A_SIZE))
 
     def formulas(self, candidates: Candidates) -> Programs:
         forms = candidates.genomes.copy()
@@ -86,7 +85,7 @@ def evened_weights(y: Floats, weights: Floats | None) -> Floats:
     """Weights between absolute and relative errors: a law's small values tell as much as its large ones."""
     weights = np.ones(len(y)) if weights is None else weights / weights.max()
     magnitudes = np.abs(y) * np.sqrt(weights)
-    return np.asarray(weights / ((magnitudes / (magnitudes.mean() or 1.0)) ** 2 + K("even", 0.5) ** 2))
+    return np.asarray(weights / ((magnitudes / (magnitudes.mean() or 1.0)) ** 2 + _EVEN_BELOW**2))
 
 
 def _logarithms(X: Floats) -> Floats:

@@ -13,13 +13,12 @@ from gpc.codegen.ir import Floats, Programs, concatenate
 from gpc.codegen.parser import parse
 from gpc.codegen.passes.templates import substitute, wrap
 from gpc.data.arrays import TrainingData
-from gpc.knobs import K
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Columns
 
 _STEP = 1e-5
 _FLAT_ERRORS, _FLAT = (
-    K("flat", 12.0),
+    12.0,
     0.06,
 )  # a slope below so many of the approximation's errors is none, up to this
 _PIVOT, _NEAR_SIMPLE = 0.15, 0.1

@@ -5,7 +5,6 @@ import numpy as np
 from gpc.codegen.ir import Indexes
 from gpc.codegen.kernels import helper, kernel
 from gpc.codegen.operators import ADD, ARITY, CONSTANT, DIV, MUL
-from gpc.knobs import K
 from gpc.representations.protocol import Genomes
 from gpc.representations.randomness import Stream, Streams, below, chance
 from gpc.representations.tree_edits import append, put, size_of, subtree_end
@@ -13,7 +12,7 @@ from gpc.representations.tree_edits import append, put, size_of, subtree_end
 SOCKET = np.dtype([("position", "i8"), ("length", "i8"), ("room", "i8")])  # `room` is for the term's size
 MOST_NEW_NODES = 4
 
-_AT_THE_ROOT, _AS_A_FACTOR, _AFTER_A_CUT = K("root", 0.2), K("factor", 0.1), K("cut", 0.3)
+_AT_THE_ROOT, _AS_A_FACTOR, _AFTER_A_CUT = 0.2, 0.1, 0.3
 _USUAL_TERM_SIZE = 6
 
 

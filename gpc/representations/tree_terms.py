@@ -8,16 +8,15 @@ from numpy.typing import NDArray
 from gpc.codegen.ir import Indexes
 from gpc.codegen.kernels import helper, kernel
 from gpc.codegen.operators import ADD, CONSTANT, DIV, INPUT, MUL, OPCODES, SQUARE
-from gpc.knobs import K
 from gpc.representations.primitives import Primitives, random_of_arity, set_symbol
 from gpc.representations.protocol import Genomes
 from gpc.representations.randomness import Stream, Streams, below, chance, logistic
 from gpc.representations.tree_edits import append, put, subtree_end
 
-_LONGEST_BRANCH = K("branch", 9)
+_LONGEST_BRANCH = 9
 LONGEST_TERM = 4 * _LONGEST_BRANCH + 10  # after two rounds of combining
 
-_INPUT_SHARE, _PAIR_SHARE, _PRODUCT_SHARE, _PLAIN_SHARE = K("inp", 0.6), K("pair", 0.45), 0.85, 0.25
+_INPUT_SHARE, _PAIR_SHARE, _PRODUCT_SHARE, _PLAIN_SHARE = 0.6, 0.45, 0.85, 0.25
 _EXP, _LOG, _SQRT = (OPCODES[name] for name in ("exp", "log", "sqrt"))
 _PROBES = 6
 

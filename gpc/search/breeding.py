@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gpc.codegen.ir import Programs
+from gpc.codegen.ir import Floats, Programs
 from gpc.codegen.passes.dead_code import extract, select
-from gpc.knobs import K
 from gpc.representations.protocol import Genomes, Learner, Representation, Scored
 from gpc.representations.randomness import Streams, uniforms
 from gpc.runtime.backend import Backend
@@ -19,10 +18,11 @@ from gpc.search.rules import Rules
 from gpc.search.scaling import constants_by_source, read_scaling, scaled
 from gpc.search.screening import Origins, screen
 
-GUIDED_SHARE, _GUIDED_TOURNAMENT = K("guided", 0.4), K("tour", 16)
+GUIDED_SHARE, _GUIDED_TOURNAMENT = 0.4, 16
 UNSAFE = 1.2  # the factor on the error of a formula that may have a pole
 
-_LEAST_GAIN = K("lg", 2e-3)
+_LEAST_GAIN = 2e-3
+_LOWEST_BAR = 1e-12  # an exact formula must not shut out a smaller one
 _BEYOND_THE_BAR = 1.02  # a first step often promises a little less than later ones reach
 
 
@@ -93,20 +93,17 @@ class Breeder:
         read_scaling(formulas, entries)
         return formulas
 
-    def _bars(self, entries: Entries, archive: Archive) -> np.ndarray:
+    def _bars(self, entries: Entries, archive: Archive) -> Floats:
         bars = archive.niches.bars[entries["island"], archive.niches.of_size[entries["size"]]]
-        return np.asarray(np.maximum(bars, _FLOOR) * _BEYOND_THE_BAR)
+        return np.asarray(np.maximum(bars, _LOWEST_BAR) * _BEYOND_THE_BAR)
 
     def _scored(self, formulas: Programs, entries: Entries) -> Entries:
-        penalties = np.where(self.rules.are_safe(formulas), 1.0, K("unsafe", UNSAFE))
+        penalties = np.where(self.rules.are_safe(formulas), 1.0, UNSAFE)
         entries["loss"] = np.maximum(
             self.backend.losses(formulas, self.data) * penalties**self.data.loss.power, self.goal
         )
         entries["unexplained"] *= penalties**2
         return entries
-
-
-_FLOOR = 1e-12
 
 
 def _joined(arrivals: list[Candidates]) -> Scored:

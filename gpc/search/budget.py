@@ -6,11 +6,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from gpc.knobs import K
 from gpc.search.settings import Settings
 
 _DEFAULT_SECONDS = 16.0  # on one core
-_GENERATION_SECONDS, _GENERATION_SHARE = (K("gmin", 0.01), K("gmax", 0.04)), K("gshare", 0.025)
+_GENERATION_SECONDS, _GENERATION_SHARE = (0.01, 0.04), 0.025
 _GENERATION_SIZES = (8, 4096)
 _LEAST_GENERATIONS = 20
 

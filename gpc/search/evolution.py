@@ -6,7 +6,6 @@ import numpy as np
 
 from gpc.codegen.floats import FLOAT32, FloatFormat
 from gpc.codegen.ir import Programs
-from gpc.knobs import K
 from gpc.representations.catalogue import open_representation
 from gpc.representations.primitives import Primitives
 from gpc.representations.randomness import new_streams
@@ -26,7 +25,7 @@ from gpc.search.task import Task
 
 _EXACT_EPSILONS = 8  # a loss within this many roundings of the target leaves nothing to find
 _FIRST_TREES = 64  # random ones beside starting formulas, so that a poor start costs nothing
-_GUIDED_COST = K("gcost", 20.0)  # beside a tree's own
+_GUIDED_COST = 20.0  # beside a tree's own
 
 
 class Evolution(Strand):
@@ -49,7 +48,7 @@ class Evolution(Strand):
             settings.representation, primitives, settings.operator_names(), settings.resolved_parameters()
         )
         rules = Rules.of(settings, as_columns(widened_box(rows.X), form), task.backend)
-        is_guided = task.has_extras and primitives.has_weighted_sums and K("guided", 1.0) > 0
+        is_guided = task.has_extras and primitives.has_weighted_sums
         guide = Guide(primitives, data, task.backend, rules) if is_guided else None
         goal = min(max(wanted, floor), 1e9) ** task.loss.power
         cost = representation.relative_cost + _GUIDED_COST * is_guided

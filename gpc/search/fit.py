@@ -1,10 +1,8 @@
 """From a table to a model: sample the rows, search, finish, score and choose."""
 
-import math
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +15,6 @@ from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Programs, allocate, concatenate
 from gpc.codegen.kernels import compile_timer
-from gpc.codegen.parser import parse
 from gpc.data.arrays import TrainingData
 from gpc.genomes import Genome
 from gpc.model import Model
@@ -25,13 +22,12 @@ from gpc.representations.pipe import SampledTrees, Table, learned_tables
 from gpc.runtime.choice import for_population, open_backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import loss_for
-from gpc.runtime.poles import Boxes, as_columns, box_of, is_proved_finite
+from gpc.runtime.poles import box_of
 from gpc.search.budget import Budget, Clock
 from gpc.search.finishing import Finisher
-from gpc.search.front import Contender, Criteria
 from gpc.search.history import GENERATION, History
+from gpc.search.judge import UNPROVED, Judge
 from gpc.search.progress import Progress
-from gpc.search.rules import Rules, widened_box
 from gpc.search.run import Search
 from gpc.search.sampling import Sample, weighted_rows
 from gpc.search.scores import Scorer
@@ -42,8 +38,6 @@ from gpc.search.units import Units
 
 LEAST_ROWS = 3  # a line passes through any two
 _MOST_RESTARTS = 4
-_NEAR_A_POLE, _UNPROVED = 1.1, 2.0  # factors on the loss, for a doubt just outside the ranges or inside them
-_NEAR_A_POLE_ROWS = 12  # with fewer rows, a new one more often lies outside their ranges
 _FAIR_TRIAL = 1000  # formulas
 _SLACKS = (5e-5, 5e-4)  # the least and the most by which shortening may raise the loss
 
@@ -55,6 +49,18 @@ class Result(NamedTuple):
     genome: Genome | None  # of a classic run's best individual
     tables: dict[tuple[int, ...], Table] | None  # PIPE's
     seconds: float = 0.0
+
+    @property
+    def tolerance_reached(self) -> bool | None:
+        tolerance = self.model.settings["tolerance"]
+        return None if tolerance is None else bool(self.model.scores["loss"] <= tolerance)
+
+    @property
+    def shortfall(self) -> str:
+        return (
+            f"The tolerance of {self.model.settings['tolerance']:g} was not reached: the closest model has a loss of "
+            f"{self.model.scores['loss']:.5g}. Try a longer search or a larger size."
+        )
 
 
 def fit(
@@ -92,8 +98,14 @@ class _Fit:
         self.everything = Dataset(data.X, data.y, data.weights, self.loss, FLOAT64)
         self.scorer, self.box = Scorer(self.everything, data.weights, self.backend), box_of(data.X)
         self.sample, self._restarts = Sample(data, self.generator), 0
+        self._judge = Judge(data, self.everything, settings, self.backend)
         self.task = Task(
-            self.sample.data, Units.of(data, self.loss), settings, self.loss, self.backend, self._starts()
+            self.sample.data,
+            Units.of(data, self.loss),
+            settings,
+            self.loss,
+            self.backend,
+            self._judge.starts(),
         )
 
     def search(self, on_progress: Callable[[Progress], None] | None) -> Result:
@@ -123,17 +135,6 @@ class _Fit:
             tables,
         )
 
-    def _starts(self) -> Programs:
-        starts = [parse(formula, self.data.inputs) for formula in self.settings.starting_formulas()]
-        for start, text in zip(starts, self.settings.starting_formulas(), strict=True):
-            if not self._criteria(0.0).admits(start):
-                raise InputError(
-                    f"the starting formula {text[:60]!r} breaks max_size or nesting, or needs the operator pow"
-                )
-            if self.backend.losses(start, self.everything)[0] == math.inf:
-                raise InputError(f"the starting formula {text[:60]!r} is not finite on every row")
-        return concatenate(starts)
-
     def _must_restart(self, best: Programs) -> bool:
         if self.sample.is_whole or self._restarts == _MOST_RESTARTS:
             return False
@@ -151,38 +152,14 @@ class _Fit:
         )
 
     def _deliver(self, drafts: Programs) -> Model:
-        builder, criteria = Builder(), self._criteria(max(self.scorer.resolution, self.task.exact_loss))
+        builder, judge = Builder(), self._judge
         mean = builder.finish(builder.constant(self.everything.mean))
+        criteria = judge.criteria(max(self.scorer.resolution, self.task.exact_loss))
         finished = finish_drafts(concatenate([mean, drafts]), self._finisher(), criteria)
-        contenders = [self._contender(each, criteria) for each in finished if criteria.admits(each)]
+        contenders = [judge.contender(each, criteria) for each in finished if criteria.admits(each)]
         chosen, front = criteria.choose(contenders), criteria.front(contenders)
-        models = [self._model(each.formula, proved_finite=each.risk < _UNPROVED) for each in front]
+        models = [self._model(each.formula, proved_finite=each.risk < UNPROVED) for each in front]
         return replace(models[[each is chosen for each in front].index(True)], front=tuple(models))
-
-    def _contender(self, formula: Programs, criteria: Criteria) -> Contender:
-        loss = float(self.everything.in_target_units(self.backend.losses(formula, self.everything))[0])
-        if is_proved_finite(formula, self._wide_box, self.backend):
-            return Contender(formula, criteria.price(formula), loss, 1.0)
-        return Contender(
-            formula,
-            criteria.price(formula),
-            loss,
-            self._near_a_pole if is_proved_finite(formula, self.box, self.backend) else _UNPROVED,
-        )
-
-    @property
-    def _near_a_pole(self) -> float:
-        return min(_NEAR_A_POLE + _NEAR_A_POLE_ROWS / len(self.data.y), (1 + _UNPROVED) / 2)
-
-    @cached_property
-    def _wide_box(self) -> Boxes:
-        return widened_box(self.data.X)
-
-    def _criteria(self, resolution: float) -> Criteria:
-        settings = self.settings
-        rules = Rules.of(settings, as_columns(self._wide_box, FLOAT64), self.backend)
-        allows_pow = settings.operators is None or "pow" in settings.operator_names()
-        return Criteria(rules, allows_pow, settings.tolerance, resolution, *self.data.X.shape)
 
     def _finisher(self) -> Finisher:
         sample = self.everything if self.sample.is_whole else self.task.data

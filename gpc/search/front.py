@@ -10,11 +10,10 @@ import numpy as np
 from gpc.codegen.emit.formula import printed_size
 from gpc.codegen.ir import Floats, Indexes, Programs, constant_positions, instructions
 from gpc.codegen.operators import ADD, CONSTANT, INPUT, MUL, NEG, OPCODES, POW, SUB
-from gpc.knobs import K
 from gpc.search.rules import Rules
 
 _REAL_GAIN = 1e-4  # a larger formula must lower the loss by this fraction
-_NATS_PER_OPERATION, _NATS_PER_LINEAR_STEP, _FREE_NATS = K("nats", 3.0), K("lin", 0.2), K("free", 2.0)
+_NATS_PER_OPERATION, _NATS_PER_LINEAR_STEP, _FREE_NATS = 3.0, 0.2, 2.0
 _INPUT_SHARE = 0.6
 _FEW_ROWS = 250  # well below this, what is not linear extrapolates badly
 _WAVES, _WAVE_SHARE = (OPCODES["sin"], OPCODES["cos"]), 0.5  # a frequency can be tuned to the rows

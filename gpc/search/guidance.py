@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from gpc.codegen.ir import Indexes
-from gpc.knobs import K
 from gpc.representations.primitives import Primitives
 from gpc.representations.protocol import Genomes
 from gpc.representations.randomness import Streams, new_streams, uniforms
@@ -22,11 +21,11 @@ from gpc.search.archive import Archive, Entries
 from gpc.search.rules import Rules
 from gpc.search.scaling import scaled
 
-_WINDOW = K("window", 128)
-_MOST_TERMS, _MOST_NUMBERS = K("terms", 1024), 2_500_000
+_WINDOW = 128
+_MOST_TERMS, _MOST_NUMBERS = 1024, 2_500_000
 _ROUNDS = (0.12, 0.5, 1.0)  # the share of the stock that exists after each
 _GRAFT_NODES = 3
-_SHELF_LIFE = K("shelf", 3)
+_SHELF_LIFE = 3
 
 
 class Stock(NamedTuple):
@@ -90,9 +89,7 @@ class Guide:
         )
         terms = firsts[:, None] + np.arange(window)
         worth = (
-            gains
-            / (stock.prices[terms] + _GRAFT_NODES) ** K("pw", 1.0)
-            * (stock.sizes[terms] <= sockets["room"][:, None])
+            gains / (stock.prices[terms] + _GRAFT_NODES) * (stock.sizes[terms] <= sockets["room"][:, None])
         )
         fill_sockets(
             drafts,

@@ -8,7 +8,6 @@ import numpy as np
 from gpc.codegen.ir import Flags, Floats, Indexes, Programs
 from gpc.codegen.operators import OPCODE_COUNT, OPCODES, SIZE
 from gpc.codegen.passes.sizes import formula_sizes, nesting_depths
-from gpc.knobs import K
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Columns
 from gpc.runtime.poles import Boxes, are_finite, box_of
@@ -16,7 +15,7 @@ from gpc.search.settings import Settings
 
 FORBIDDEN = 1 << 40  # in place of a price
 
-_LEAST_MARGIN, _MARGIN_ROWS, _MOST_MARGIN = K("margin", 0.03), K("mrows", 15.0), 0.5
+_LEAST_MARGIN, _MARGIN_ROWS, _MOST_MARGIN = 0.03, 15.0, 0.5
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from gpc.codegen.ir import Floats, Indexes, Programs, concatenate, section
 from gpc.codegen.operators import ADD, CONSTANT, INPUT, MUL, SUB
 from gpc.codegen.passes.dead_code import select
 from gpc.codegen.passes.sizes import formula_sizes
-from gpc.knobs import K
 from gpc.runtime.fitting import Effort
 from gpc.search.breeding import UNSAFE
 from gpc.search.finishing import Finisher
@@ -19,9 +18,9 @@ SPARE_NODES = 8  # simplifying often saves a few, so drafts a little beyond the 
 _MOST_SHRINKING = 3  # of an exact formula, when it is simplified
 _POLYNOMIAL_OPCODES = (INPUT, CONSTANT, ADD, SUB, MUL)
 _BRIEF, _BATCH = Effort(5, 1e-3), 8
-_REFIT_GAIN = K("rgain", 1.2)
+_REFIT_GAIN = 1.2
 _SHARE_OF_TIME = 0.25  # of what is left, for refitting drafts
-_LIKELIEST = K("likeliest", 6)
+_LIKELIEST = 6
 
 
 def finish_drafts(drafts: Programs, finisher: Finisher, criteria: Criteria) -> Iterator[Programs]:

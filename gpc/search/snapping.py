@@ -18,12 +18,11 @@ from gpc.codegen.ir import (
     with_own_code,
 )
 from gpc.codegen.operators import ADD, CONSTANT, INPUT, OPCODES, SUB
-from gpc.knobs import K
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.fitting import Effort, fit_constants
 
-_REFIT = Effort(K("si", 10), 1e-5, first_damping=1e-9)
+_REFIT = Effort(10, 1e-5, first_damping=1e-9)
 _LARGEST = {1: 100, 2: 10, 3: 3, 4: 3}  # by denominator: beyond this, a fraction is not simple
 _EXACT_DIGITS = 6
 _WAVES = (OPCODES["sin"], OPCODES["cos"])
@@ -31,7 +30,7 @@ _QUARTER_TURN = math.pi / 2
 _NEARLY_EXACT = 1e-3  # of the variance; such a formula may deserve a long way back from a distant offer
 
 # By how many variances of one row's noise the squared error may rise.
-_LEAST_ALLOWANCE, _ALLOWANCE_TO_SHRINK, _MOST_ALLOWANCE = 0.5, K("vanish", 3.0), 16.0
+_LEAST_ALLOWANCE, _ALLOWANCE_TO_SHRINK, _MOST_ALLOWANCE = 0.5, 3.0, 16.0
 
 
 class Snapped(NamedTuple):

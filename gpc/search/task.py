@@ -17,7 +17,7 @@ from gpc.search.settings import Settings
 from gpc.search.units import Units
 
 _TOLERANCE_MARGIN = 0.97  # room for shortening the constants
-_EXACT = 1e-11  # of the target's deviation
+_EXACT = 1e-12  # of the target's deviation
 _FEWEST_DIGITS, _MOST_DIGITS = 7, 15  # fewer are as likely to be a true rounded measurement
 _PROBED_ROWS = 64
 

@@ -9,7 +9,6 @@ import numpy as np
 from gpc.codegen.floats import FLOAT32, FLOAT64
 from gpc.codegen.ir import Programs, concatenate
 from gpc.data.arrays import TrainingData
-from gpc.knobs import K
 from gpc.laws.hunt import Hunt, evened_weights
 from gpc.laws.symmetry import Reduction, find_reduction
 from gpc.laws.views import SAME, TRANSFORMS, View
@@ -20,16 +19,17 @@ from gpc.search.sampling import rows_of
 from gpc.search.strand import Order, Strand
 from gpc.search.task import Task
 
-_OPENING_SECONDS = K("opening", 0.05)  # in which the hunt gets as much as evolution
-_LAWLIKE = K("lawlike", 0.06)  # an error below this share of the target's deviation
+_OPENING_SECONDS = 0.05  # in which the hunt gets as much as evolution
+_LAWLIKE = 0.06  # an error below this share of the target's deviation
 _HUNT_SOLVED = 3.0
+_NOISELESS = 2e-3
 _LEVEL = 1.05
 # Shares of the effort, where evolution has one.
-_HUNT_AHEAD, _HUNT_BEHIND, _HUNT_HOPELESS = K("ahead", 1.5), K("behind", 0.7), K("hopeless", 0.08)
-_REDUCED, _TRANSFORMED, _VIEW_EVOLUTION = K("red", 2.0), K("tra", 1.0), K("vev", 0.5)
-_TRANSFORMS_FROM = K("tfrom", 0.3)
+_HUNT_AHEAD, _HUNT_BEHIND, _HUNT_HOPELESS = 1.5, 0.7, 0.08
+_REDUCED, _TRANSFORMED, _VIEW_EVOLUTION = 2.0, 1.0, 0.3
+_TRANSFORMS_FROM = 0.3
 _FIRST_LOOK, _LOOK_RATIO = 0.15, 1.5  # when to look for a reduction, in seconds of effort
-_VIEW_ROWS = K("rrows", 256)
+_VIEW_ROWS = 256
 
 
 class Team:
@@ -76,7 +76,7 @@ class Team:
     def share_news(self, strand: Strand, formula: Programs) -> None:
         if self.hunt and strand is not self.hunt and self._is_lawlike:
             self.hunt.adopt(formula, self.generator)
-        if strand is not self.evolution and K("back", 1):
+        if strand is not self.evolution:
             self.evolution.adopt(formula, self.generator)
 
     def go_past(self, strand: Strand) -> None:
@@ -112,7 +112,7 @@ class Team:
             return {}
         share = _REDUCED if view.transform == SAME else _TRANSFORMED
         return {
-            Hunt(task, self.generator): share,
+            Hunt(task, self.generator, self._relative_error < _NOISELESS): share,
             Evolution(task, FLOAT32, self.generator): share * _VIEW_EVOLUTION,
         }
 
