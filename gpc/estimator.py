@@ -22,10 +22,11 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     classic : run that representation's published algorithm, with no additions
     parameters : the representation's own, such as {"head": 7, "genes": 3}
     operators : names such as ["add", "mul", "sqrt"]
-        By default + - * /, square, sqrt, exp, log, sin, cos, tanh and constant powers. Any formula may also be multiplied by
-        a constant and have one added.
+        By default + - * /, square, sqrt, exp, log, sin, cos, tanh and constant powers. Any formula may
+        also be multiplied by a constant and have one added.
     loss : "mse", "mae", "huber", "max" or "relative"
-    huber_delta : the error at which "huber" turns from square to linear; by default a tenth of the target's spread
+    huber_delta : the error at which "huber" turns from square to linear
+        By default a tenth of the target's spread
     max_size : the most nodes in a printed formula
     costs : what operators count for when formulas are compared by size, such as {"div": 2, "sin": 5}
     nesting : how many of some operators may lie inside one another, such as {"sin cos": 1, "exp": 2}

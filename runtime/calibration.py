@@ -1,6 +1,6 @@
 """The constants of one formula to the last digit, from a start that may be far off.
 
-The search's own fitting is built for speed on many formulas. This uses SciPy's, which never squares the Jacobian.
+The search's own fitting is built for speed. This uses SciPy's, which never squares the Jacobian.
 """
 
 import numpy as np

@@ -66,8 +66,8 @@ def fit_constants(
     """For one-output programs; none ends worse than it began, and one that cannot reach its goal stops.
 
     `free` flags the constants that may change, by their place in the code. By default all may.
-    `linear` flags those among them in which the programs are linear together. The cost is then that with these at
-    their best, where a fit of them alone will put them.
+    `linear` flags those among them in which the programs are linear together. The cost is then that with
+    these at their best, where a fit of them alone will put them.
     """
     free = programs.code["op"] == CONSTANT if free is None else free
     trial = linearise(programs, free, data, objective)

@@ -1,8 +1,8 @@
 """What a further term would gain, for many terms at once and without running the changed programs.
 
 A socket is a constant in a program. If `c*term` is added to it, the derivative by `c` is the term times the
-derivative by the socket. So a few dot products give the gain of the Gauss-Newton step that fits `c` along with
-all other constants.
+derivative by the socket. So a few dot products give the gain of the Gauss-Newton step that fits `c` along
+with all other constants.
 """
 
 from typing import Any, NamedTuple
@@ -43,7 +43,7 @@ class _Scratch(NamedTuple):
 
 
 def term_gains(sockets: Sockets, terms: Lines, window: int, data: Dataset, backend: Backend) -> Floats:
-    """By program and term of its window: the fall in unexplained variance. `terms` are zero in the padding."""
+    """By program and term of its window: the fall in unexplained variance. `terms` are padded with zeros."""
     programs = sockets.programs
     is_constant = programs.code["op"] == CONSTANT
     ranks = np.concatenate([[0], np.cumsum(is_constant)])

@@ -8,7 +8,7 @@ from gpc.runtime.dataset import Dataset
 from gpc.runtime.fitting import Effort, fit_constants
 
 _ROUND = Effort(2, 1e-9)
-_PATIENCE, _REAL_GAIN = 4, 1e-4  # stop after this many rounds without lowering the loss by this fraction
+_PATIENCE, _REAL_GAIN = 12, 1e-4  # stop after this many rounds without lowering the loss by this fraction
 _LEAST_ERROR = 1e-6  # of the mean error; a row that is met exactly would take all the weight
 
 

@@ -55,7 +55,7 @@ def test_a_law_with_a_rate_is_found_in_any_units(scale, offset, target_scale, ta
 
 def test_a_spike_is_not_explained_by_a_pole_between_the_rows():
     x = np.linspace(0, 1, 60)[:, None]
-    y = x[:, 0] + 0.05 * NOISE[:60] + 0.4 * (np.arange(60) == 30) - 0.4 * (np.arange(60) == 29)
+    y = x[:, 0] + 0.05 * NOISE[:60] + 0.8 * (np.arange(60) == 30) - 0.8 * (np.arange(60) == 29)
     for model in fitted(y, x).front_:
         assert model.scores["proved_finite"]
         assert np.abs(model.predict(np.linspace(0, 1, 100_001))).max() < 5

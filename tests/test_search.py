@@ -131,7 +131,7 @@ def test_the_largest_error_gets_minimax_constants():
 
 def test_the_model_is_simplified_however_short_the_time():
     model = fitted(X, NOISY, max_evaluations=None, time_limit=1e-3).model_
-    assert model.size > 1
+    assert model.used_inputs
     assert all(member.simplify().size == member.size for member in model.front)
 
 

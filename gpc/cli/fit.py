@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -89,9 +89,8 @@ def fit(
     """
     from gpc.data.table import read_training_data
 
-    settings = Settings(
-        **{field.name: context.params[field.name] for field in fields(Settings)} | {"start": start or None}
-    )
+    options = {field.name: context.params[field.name] for field in fields(Settings)}
+    settings = replace(Settings(**options), start=start or None)
     settings.check()
     check_destination(output, data_file)
     data = read_training_data(data_file, target, weights)

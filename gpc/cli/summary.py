@@ -29,9 +29,7 @@ def write_model(model: Model) -> None:
 
 def note_doubts(model: Model) -> None:
     if model.scores.get("proved_finite") == 0:
-        note(
-            "The formula is finite on every row, but may have a pole elsewhere within the ranges of its inputs."
-        )
+        note("The formula is finite on every row, but may have a pole elsewhere in the ranges of its inputs.")
 
 
 def write_front(model: Model, spell: Callable[[Model], str] = str) -> None:

@@ -16,7 +16,7 @@ _NO_NAME = re.compile(r"|Unnamed: \d+")  # the second is an index that pandas ha
 
 
 def read_training_data(path: FilePath, target: str | None = None, weights: str | None = None) -> TrainingData:
-    """The target is the last column but for the weights, unless it is named. Every other column is an input."""
+    """The target is the last column but for the weights, unless it is named. All others are inputs."""
     sheet = _read_table(path)
     _check_all_named(sheet)
     if len(sheet.columns) < 2:

@@ -1,8 +1,8 @@
 """A form is a sum of terms. A term is `c * x1**a1 * x2**a2 ...` times any factors `f(sum)**power`.
 
 Its parts lie in prefix order, terms at even depths and factors at odd ones. A part is a line of slots: a head
-with the coefficient or the power, and for a term an exponent for each input. A number is either free, and then
-fitted, or a fixed multiple of a half.
+with the coefficient or the power, and for a term an exponent for each input. A number is either free, and
+then fitted, or a fixed multiple of a half.
 """
 
 from collections.abc import Sequence
@@ -16,7 +16,9 @@ from gpc.codegen.kernels import helper, subroutine
 from gpc.codegen.operators import BY_NAME, OPCODES
 
 SLOT = np.dtype([("number", "f8"), ("depth", "i2"), ("function", "i2"), ("is_free", "?")], align=True)
-Forms = Form = Part = NDArray[np.void]
+Forms = NDArray[np.void]
+Form = NDArray[np.void]
+Part = NDArray[np.void]
 
 HEAD, FIRST_EXPONENT = 0, 1
 END = -1  # in place of a depth

@@ -1,4 +1,4 @@
-"""Forms as IR. In the search, a free exponent multiplies a column of logarithms, which is much cheaper than pow."""
+"""Forms as IR. In the search, a free exponent multiplies a column of logarithms: pow is far dearer."""
 
 from typing import NamedTuple
 
@@ -68,7 +68,7 @@ def _lower_each(
 
 @helper
 def _lower_form(form: Form, pending: Indexes, writer: _Writer) -> int:
-    """Read backwards, a part's contents come first. `pending` holds the sum or product so far at each depth."""
+    """Read backwards, contents come first. `pending` holds the sum or product so far at each depth."""
     pending[:] = _NOTHING
     for position in range(length_of(form) - 1, -1, -1):
         depth = form[position, HEAD].depth

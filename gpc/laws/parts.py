@@ -109,7 +109,7 @@ def draw_term(part: Part, depth: int, may_be_number: bool, editor: Editor) -> No
 
 @subroutine
 def find_motif(form: Form, stream: Stream, motif: Floats) -> bool:
-    """The ratio of two terms of a sum is often the quantity in which the sum is a series. Returns whether any was found."""
+    """The ratio of two terms of a sum is often what the sum is a series in. Returns whether there is one."""
     one, other = below(stream, length_of(form)), below(stream, length_of(form))
     one, other = one + (not is_term(form[one])), other + (not is_term(form[other]))
     is_ratio, largest = one != other and parent_of(form, one) == parent_of(form, other), 0.0

@@ -26,7 +26,7 @@ class _Term(NamedTuple):
 
 
 def forms_of(formula: Programs, alphabet: Alphabet) -> Forms:
-    """One form, whose numbers are yet to be settled; or none, if the formula is too long or has other operators."""
+    """One form, yet to be settled; or none, if the formula is too long or has other operators."""
     sums: list[list[_Term]] = []
     with np.errstate(all="ignore"):
         for step in instructions(formula):

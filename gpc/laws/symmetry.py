@@ -1,6 +1,6 @@
 """Finding that a target is a product of powers times a function of fewer such products.
 
-Then rescaling the inputs in some ways only rescales the target. The slopes of any good approximation show which.
+Then rescaling the inputs in some ways only rescales the target. A good approximation shows which.
 """
 
 from dataclasses import dataclass

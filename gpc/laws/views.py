@@ -1,4 +1,4 @@
-"""Other tasks whose answer gives the user's: a law is often plainer in groups of inputs, or as 1/y, y**2 or log(y)."""
+"""Tasks whose answer gives the user's: a law may be plainer in groups of inputs, or as 1/y or log(y)."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -42,8 +42,8 @@ class View:
     reduction: Reduction | None
     transform: Transform
 
-    def task(self, task: Task, rows: TrainingData, error: float) -> Task | None:
-        """None if the rows do not allow it. They must have weights, and `error` is in the target's units."""
+    def task(self, task: Task, rows: TrainingData, evened_weights: Floats, error: float) -> Task | None:
+        """None if the rows do not allow it. `error` is in the target's units."""
         X, outer = self.reduction.apply(rows.X) if self.reduction else (rows.X, np.ones(len(rows.y)))
         with np.errstate(all="ignore"):
             y, scale, is_kept = rows.y / outer, 1.0, outer != 0
@@ -52,7 +52,7 @@ class View:
                 y, is_kept = y / scale, (y / scale > 0) & (np.abs(rows.y) > _CLEAR_OF_NOISE * error)
             slopes = 1.0 if self.transform == SAME else _computed(self.transform.slope, y)
             target, roots = _computed(self.transform.forwards, y), np.abs(outer / slopes)
-            weights = rows.weights * (roots / np.median(roots[is_kept] if is_kept.any() else 1.0)) ** 2
+            weights = evened_weights * (roots / np.median(roots[is_kept] if is_kept.any() else 1.0)) ** 2
         is_kept &= np.isfinite(X).all(axis=1) & np.isfinite(target) & (weights > 0) & np.isfinite(weights)
         if is_kept.mean() < _LEAST_KEPT or self.transform.needs not in task.settings.operator_names():
             return None

@@ -1,4 +1,4 @@
-"""Edits that add `c*term` to a subtree, in two steps: a socket is opened, and a term is later chosen for it."""
+"""Edits that add `c*term` to a subtree, in two steps: a socket is opened, and later filled."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ SOCKET = np.dtype([("position", "i8"), ("length", "i8"), ("room", "i8")])  # `ro
 MOST_NEW_NODES = 4
 
 _AT_THE_ROOT, _AS_A_FACTOR, _AFTER_A_CUT = 0.2, 0.1, 0.3
-_USUAL_TERM_SIZE = 6
+_USUAL_TERM_SIZE, _TRIES_FOR_A_SUM = 6, 8
 
 
 @kernel
@@ -45,9 +45,9 @@ def open_sockets(
 
 @helper
 def _cut(tree: Genomes, stream: Stream, result: Genomes) -> tuple[int, int]:
-    """An operation gives way to one of its operands; mostly a sum, and to the larger. Returns where, and the length."""
+    """An operation gives way to an operand, mostly a sum to the larger. Returns where, and the length."""
     start = 0
-    for _ in range(8):
+    for _ in range(_TRIES_FOR_A_SUM):
         position = below(stream, len(tree))
         start = position if ARITY[tree[position].op] > 0 else start
         if tree[position].op == ADD:
@@ -65,7 +65,7 @@ def _cut(tree: Genomes, stream: Stream, result: Genomes) -> tuple[int, int]:
 def fill_sockets(
     drafts: Genomes, sockets: Genomes, terms: Genomes, chosen: Indexes, children: Genomes
 ) -> None:
-    """With a coefficient of zero, for fitting to start from. A child stays as it is if none is chosen (-1)."""
+    """With a coefficient of zero, for fitting to start from. A child stays as it is for term -1."""
     for index in range(len(children)):
         if chosen[index] >= 0:
             draft, child, position = drafts[index], children[index], sockets[index].position

@@ -17,7 +17,7 @@ _LEAST_GENERATIONS = 20
 _COSTS = {"vm": (2.0e-6, 1.2e-9), "interpreter": (150e-6, 40e-9), "jit": (15e-3, 1.2e-9)}
 _FITTING_FACTOR = 4
 
-# After its goal is met, the search looks for something smaller for a share of the effort so far, or some seconds.
+# After its goal is met, the search looks for something smaller: for a share of the effort, or seconds.
 _GRACE, _GRACE_WHEN_EXACT = (0.5, 1.0), (0.1, 0.15)
 
 # Finishing takes from the first of these times for one formula to the second for a whole front.
@@ -60,7 +60,7 @@ class Budget:
         self._end, self._smallest_success = self._most_effort, math.inf
 
     def issue(self, seconds_each: float, effort_so_far: float) -> int:
-        """The size of a strand's next generation, or zero. Early ones are short, so that they build on each other."""
+        """The size of a strand's next generation, or zero. Early ones are short, to build on each other."""
         if self._issued_effort >= self._end:
             return 0
         seconds = np.clip(_GENERATION_SHARE * effort_so_far, *_GENERATION_SECONDS)

@@ -18,7 +18,7 @@ from gpc.search.shortening import shorten_constants
 from gpc.search.snapping import Snapper
 
 _POLISH, _IN_A_HURRY, _ON_ALL_ROWS = Effort(40, 1e-5), Effort(3, 1e-4), Effort(4, 1e-7)
-_REWEIGHTING_ROUNDS = 40
+_REWEIGHTING_ROUNDS = 120
 _PROBE_ROWS = 256
 _NEARLY_EXACT = 1000  # times the precision
 _LARGEST_TRIVIAL = 100

@@ -58,8 +58,8 @@ class Result(NamedTuple):
     @property
     def shortfall(self) -> str:
         return (
-            f"The tolerance of {self.model.settings['tolerance']:g} was not reached: the closest model has a loss of "
-            f"{self.model.scores['loss']:.5g}. Try a longer search or a larger size."
+            f"The tolerance of {self.model.settings['tolerance']:g} was not reached: the closest model "
+            f"has a loss of {self.model.scores['loss']:.5g}. Try a longer search or a larger size."
         )
 
 
@@ -156,7 +156,7 @@ class _Fit:
         mean = builder.finish(builder.constant(self.everything.mean))
         criteria = judge.criteria(max(self.scorer.resolution, self.task.exact_loss))
         finished = finish_drafts(concatenate([mean, drafts]), self._finisher(), criteria)
-        contenders = [judge.contender(each, criteria) for each in finished if criteria.admits(each)]
+        contenders = judge.contenders(finished, criteria)
         chosen, front = criteria.choose(contenders), criteria.front(contenders)
         models = [self._model(each.formula, proved_finite=each.risk < UNPROVED) for each in front]
         return replace(models[[each is chosen for each in front].index(True)], front=tuple(models))

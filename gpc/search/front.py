@@ -1,7 +1,7 @@
 """The front of error against size, and the choice of one model from it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ import numpy as np
 
 from gpc.codegen.emit.formula import printed_size
 from gpc.codegen.ir import Floats, Indexes, Programs, constant_positions, instructions
-from gpc.codegen.operators import ADD, CONSTANT, INPUT, MUL, NEG, OPCODES, POW, SUB
+from gpc.codegen.operators import ADD, CONSTANT, INPUT, MUL, NEG, OPCODES, SUB
 from gpc.search.rules import Rules
 
 _REAL_GAIN = 1e-4  # a larger formula must lower the loss by this fraction
@@ -41,16 +41,19 @@ class Criteria:
     """What makes one formula preferable to another."""
 
     rules: Rules
-    allows_pow: bool
+    opcodes: Collection[int]  # that a formula may have
     tolerance: float | None
     resolution: float  # losses below this are rounding errors, and count as equal
     row_count: int
     input_count: int
 
     def admits(self, formula: Programs) -> bool:
-        has_pow = POW in formula.code["op"]
         is_small = printed_size(formula) <= self.rules.max_size
-        return is_small and (self.allows_pow or not has_pow) and bool(self.rules.nest_well(formula)[0])
+        return (
+            is_small
+            and set(formula.code["op"].tolist()) <= set(self.opcodes)
+            and bool(self.rules.nest_well(formula)[0])
+        )
 
     def front(self, contenders: Sequence[Contender]) -> list[Contender]:
         """Cheapest first. The chosen one is among them, and so none that fits better at no higher price."""

@@ -1,4 +1,4 @@
-"""Children that are not left to chance: each gets the best of a few hundred terms for one place in its mother."""
+"""Children that are not left to chance: each gets the best of many terms for one place in its mother."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""Plain linear models as drafts. On few rows they are often the likeliest, though luckier formulas crowd them out."""
+"""Plain linear models as drafts. On few rows they are often right, but luckier formulas crowd them out."""
 
 import numpy as np
 

@@ -78,7 +78,7 @@ class Settings:
         self.starting_formulas()
         for name in ("tolerance", "time_limit", "huber_delta"):
             if (value := getattr(self, name)) is not None and not (
-                isinstance(value, Real) and 0 < value < math.inf
+                isinstance(value, Real) and 0 < float(value) < math.inf
             ):
                 raise InputError(f"{name} must be a positive number, not {value!r}")
         self.resolved_parameters()

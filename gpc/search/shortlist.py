@@ -35,11 +35,14 @@ def finish_drafts(drafts: Programs, finisher: Finisher, criteria: Criteria) -> I
     )  # a doubt may be lifted
     front = front[np.argsort(prices[front], kind="stable")]
     likeliest = _by_rank(drafts, losses, risks, baseline, criteria)
+    safest = likeliest[risks[likeliest] == 1][:1]
     likeliest = likeliest[np.sort(np.unique(prices[likeliest], return_index=True)[1])][:_LIKELIEST]
     has_one = False
-    for index in dict.fromkeys([*likeliest.tolist(), *front.tolist()]):
+    for index in dict.fromkeys(
+        [*likeliest[:1].tolist(), *safest.tolist(), *likeliest.tolist(), *front.tolist()]
+    ):
         yield (formula := finisher.finished(section(drafts, index, index + 1)))
-        has_one |= criteria.admits(formula)
+        has_one |= criteria.admits(formula) and risks[index] == 1
         if has_one and finisher.clock.has_run_out:
             return
 

@@ -121,7 +121,7 @@ def _with(offer: _Offer, snapped: Snapped) -> Snapped:
 
 
 def _allowance(offer: _Offer, program: Programs, rise: float) -> float:
-    """The more closely the data fix a constant, the less likely that it lies near a simple number by chance."""
+    """The more closely the data fix a constant, the less likely it is near a simple number by chance."""
     least = _ALLOWANCE_TO_SHRINK if offer.plainness <= 1 else _LEAST_ALLOWANCE
     distance = abs(offer.number - program.code["constant"][offer.position])
     if not (0 < rise < math.inf and 0 < offer.spacing < math.inf and distance):

@@ -92,14 +92,17 @@ class Team:
         if self.hunt is None or effort < self._next_look or not self._is_lawlike:
             return
         self._next_look = _LOOK_RATIO * effort
-        sample = replace(
-            self.task.sample, weights=evened_weights(self.task.sample.y, self.task.sample.weights)
-        )
+        sample = self.task.sample
         rows, error = (
             rows_of(sample, self.generator.permutation(len(sample.y))[:_VIEW_ROWS]),
             self._relative_error,
         )
-        self._reduction = find_reduction(best, rows, error, self.task.backend) or self._reduction
+        self._reduction = (
+            find_reduction(
+                best, replace(rows, weights=evened_weights(rows.y, rows.weights)), error, self.task.backend
+            )
+            or self._reduction
+        )
         transforms = TRANSFORMS if effort > _TRANSFORMS_FROM else ()
         self._helpers = {}
         for view in (View(self._reduction, each) for each in (*[SAME] * bool(self._reduction), *transforms)):
@@ -108,7 +111,7 @@ class Team:
             self._helpers |= self._views[view]
 
     def _strands_for(self, view: View, rows: TrainingData, error: float) -> dict[Strand, float]:
-        if (task := view.task(self.task, rows, error)) is None:
+        if (task := view.task(self.task, rows, evened_weights(rows.y, rows.weights), error)) is None:
             return {}
         share = _REDUCED if view.transform == SAME else _TRANSFORMED
         return {
@@ -117,7 +120,7 @@ class Team:
         }
 
     def _shares(self) -> dict[Strand, float]:
-        hunt = {self.hunt: self._hunt_share(self.hunt)} if self.hunt else {}
+        hunt: dict[Strand, float] = {self.hunt: self._hunt_share(self.hunt)} if self.hunt else {}
         if self.hunt and self.hunt.best_loss <= self.task.exact_loss:  # what is left is to tidy up
             return {self.evolution: 1.0, self.hunt: _HUNT_SOLVED}
         helpers = {strand: share for strand, share in self._helpers.items() if strand not in self._stuck}

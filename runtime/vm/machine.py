@@ -25,7 +25,7 @@ _COMPILING = threading.Lock()
 
 _CHEAP = 3
 
-# A machine holds the default and the cheap operators, and others only once it meets them: each adds to its compile time.
+# A machine holds the default and cheap operators, and others once it meets them: each adds compile time.
 _USUAL = sum(1 << op for op, operator in BY_OPCODE.items() if operator.default or operator.cost <= _CHEAP)
 _WITH_POW = 1 << POW  # finished formulas often have a constant power
 _OPERATORS = sum(1 << op for op in BY_OPCODE)

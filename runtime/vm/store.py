@@ -17,7 +17,7 @@ _DIGEST_BYTES = hashlib.sha256().digest_size
 
 
 def stored_code(description: object, compile_code: Callable[[], bytes]) -> bytes:
-    """The description's `repr` must tell machines apart. A file that is damaged or out of reach is no error."""
+    """The description's `repr` must tell machines apart. A damaged or unwritable file is no error."""
     name = hashlib.sha256(repr(description).encode()).hexdigest()[:32]
     path = cache_folder(stored_code) / f"machine-{name}.bin"
     with suppress(OSError):

@@ -47,7 +47,8 @@ def test_the_long_experiments_give_tables_and_plots(gpc, experiment, monkeypatch
 def test_intervals_match_the_textbook():
     runs = [Run(number < 81, 0, 0, None) for number in range(263)]
     assert estimates.success(runs)[1:] == pytest.approx((25.53, 36.62), abs=0.01)  # Newcombe 1998
-    assert estimates.mean([1, 2, 3]) == pytest.approx((2, 2 - 4.303 / 3**0.5, 2 + 4.303 / 3**0.5), abs=1e-3)
+    assert estimates.mean([3, 4, 5]) == pytest.approx((4, 4 - 4.303 / 3**0.5, 4 + 4.303 / 3**0.5), abs=1e-3)
+    assert estimates.mean([1, 2, 3]).low == 0
     assert estimates.median(range(1, 101)) == (50.5, 40, 61)
 
 
