@@ -11,17 +11,22 @@ _CEILING = 1 << 60  # sharing can double the size with each instruction
 
 def formula_sizes(programs: Programs, weights: Indexes = SIZE) -> Indexes:
     """The size of each output, with a weight for each opcode. Printing may do better, as in `x**4`."""
+    return _measure(programs, np.take(weights, programs.code["op"]), False)
+
+
+def weighted_sizes(programs: Programs, weights: Indexes) -> Indexes:
+    """With a weight for each instruction."""
     return _measure(programs, weights, False)
 
 
 def nesting_depths(programs: Programs, counted: Flags) -> Indexes:
     """For each output, the most operations that lie inside one another among the flagged opcodes."""
-    return _measure(programs, counted.astype(np.int64), True)
+    return _measure(programs, np.take(counted, programs.code["op"]).astype(np.int64), True)
 
 
 def _measure(programs: Programs, weights: Indexes, takes_deeper: bool) -> Indexes:
     results = np.empty(len(programs.outputs), np.int64)
-    _count_nodes(programs, np.array(weights), takes_deeper, np.zeros(longest(programs), np.int64), results)
+    _count_nodes(programs, weights, takes_deeper, np.zeros(longest(programs), np.int64), results)
     return results
 
 
@@ -36,7 +41,9 @@ def _count_nodes(
             arity = ARITY[instruction.op]
             left, right = (arity > 0) * nodes[instruction.left], (arity > 1) * nodes[instruction.right]
             nodes[value] = min(
-                weights[instruction.op] + (max(left, right) if takes_deeper else left + right), _CEILING
+                weights[programs.starts[index] + value]
+                + (max(left, right) if takes_deeper else left + right),
+                _CEILING,
             )
         for place in range(len(outputs)):
             results[programs.output_starts[index] + place] = nodes[outputs[place]]

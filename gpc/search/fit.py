@@ -26,7 +26,7 @@ from gpc.runtime.poles import box_of
 from gpc.search.budget import Budget, Clock
 from gpc.search.finishing import Finisher
 from gpc.search.history import GENERATION, History
-from gpc.search.judge import UNPROVED, Judge
+from gpc.search.judge import Judge
 from gpc.search.progress import Progress
 from gpc.search.run import Search
 from gpc.search.sampling import Sample, weighted_rows
@@ -97,7 +97,7 @@ class _Fit:
         )
         self.everything = Dataset(data.X, data.y, data.weights, self.loss, FLOAT64)
         self.scorer, self.box = Scorer(self.everything, data.weights, self.backend), box_of(data.X)
-        self.sample, self._restarts = Sample(data, self.generator), 0
+        self.sample, self._restarts = Sample(data, self.generator, settings.time_limit), 0
         self._judge = Judge(data, self.everything, settings, self.backend)
         self.task = Task(
             self.sample.data,
@@ -157,8 +157,8 @@ class _Fit:
         criteria = judge.criteria(max(self.scorer.resolution, self.task.exact_loss))
         finished = finish_drafts(concatenate([mean, drafts]), self._finisher(), criteria)
         contenders = judge.contenders(finished, criteria)
-        chosen, front = criteria.choose(contenders), criteria.front(contenders)
-        models = [self._model(each.formula, proved_finite=each.risk < UNPROVED) for each in front]
+        front = criteria.front(contenders, chosen := criteria.choose(contenders))
+        models = [self._model(each.formula, proved_finite=each.is_proved) for each in front]
         return replace(models[[each is chosen for each in front].index(True)], front=tuple(models))
 
     def _finisher(self) -> Finisher:

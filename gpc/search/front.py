@@ -8,15 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from gpc.codegen.emit.formula import printed_size
-from gpc.codegen.ir import Floats, Indexes, Programs, constant_positions, instructions
-from gpc.codegen.operators import ADD, CONSTANT, INPUT, MUL, NEG, OPCODES, SUB
+from gpc.codegen.ir import Floats, Indexes, Programs, concatenate
+from gpc.codegen.operators import CONSTANT
+from gpc.search.description import description_lengths
 from gpc.search.rules import Rules
 
+_HOPELESS = 1e9  # times the baseline
 _REAL_GAIN = 1e-4  # a larger formula must lower the loss by this fraction
-_NATS_PER_OPERATION, _NATS_PER_LINEAR_STEP, _FREE_NATS = 3.0, 0.2, 2.0
-_INPUT_SHARE = 0.6
-_FEW_ROWS = 250  # well below this, what is not linear extrapolates badly
-_WAVES, _WAVE_SHARE = (OPCODES["sin"], OPCODES["cos"]), 0.5  # a frequency can be tuned to the rows
 
 
 def undominated(sizes: Indexes, losses: Floats) -> Indexes:
@@ -34,6 +32,7 @@ class Contender(NamedTuple):
     price: int
     loss: float  # in the target's units
     risk: float  # a factor on the loss, above one for a formula that may have a pole
+    is_proved: bool  # to be finite over the ranges of the inputs
 
 
 @dataclass(frozen=True)
@@ -48,73 +47,48 @@ class Criteria:
     input_count: int
 
     def admits(self, formula: Programs) -> bool:
-        is_small = printed_size(formula) <= self.rules.max_size
-        return (
-            is_small
-            and set(formula.code["op"].tolist()) <= set(self.opcodes)
-            and bool(self.rules.nest_well(formula)[0])
+        is_spelled_well = (
+            set(formula.code["op"].tolist()) <= set(self.opcodes) and self.rules.nest_well(formula)[0]
         )
-
-    def front(self, contenders: Sequence[Contender]) -> list[Contender]:
-        """Cheapest first. The chosen one is among them, and so none that fits better at no higher price."""
-        chosen = self.choose(contenders)
-        contenders = [
-            chosen,
-            *(each for each in contenders if each.price > chosen.price or each.loss > chosen.loss),
-        ]
-        prices, losses = (
-            [each.price for each in contenders],
-            list(map(self._feared_loss, contenders)),
-        )
-        front = [contenders[index] for index in undominated(np.array(prices), np.array(losses))]
-        front = [
-            each
-            for place, each in enumerate(front)
-            if all(each.loss > later.loss for later in front[place + 1 :])
-        ]
-        cheaper = [each for each in front if each.price < chosen.price]
-        return [
-            *cheaper,
-            chosen,
-            *(each for each in front if each.price > chosen.price and each.loss < chosen.loss),
-        ]
-
-    def choose(self, contenders: Sequence[Contender]) -> Contender:
-        """The first of them is the baseline."""
-        return min(contenders, key=lambda each: self.rank(each, contenders[0].loss))
+        return bool(is_spelled_well and printed_size(formula) <= self.rules.max_size)
 
     def price(self, formula: Programs) -> int:
         return printed_size(formula) + int(self.rules.surcharges(formula)[0])
 
-    def rank(self, contender: Contender, baseline: float) -> tuple[float, ...]:
-        """Lowest for the cheapest formula within the tolerance, or the closest; without one, the likeliest.
-
-        `baseline` is the loss of the smallest formula.
-        """
-        formula, loss = contender.formula, self._feared_loss(contender)
-        if self.tolerance is not None:
-            return max(loss, self.tolerance), contender.risk, contender.price
-        # A constant explains one row for free.
-        freedom = max(self.row_count - len(constant_positions(formula)) - 1, 0)
-        return (
-            freedom * math.log(loss / max(baseline, self.resolution)) + self._description_length(formula),
+    def choose(self, contenders: Sequence[Contender]) -> Contender:
+        """The first of them is the baseline."""
+        formulas, prices, losses, risks, _ = zip(*contenders, strict=True)
+        order = self.ranked(
+            concatenate(formulas), np.array(prices), np.array(losses), np.array(risks), losses[0]
         )
+        return contenders[order[0]]
 
-    def _feared_loss(self, contender: Contender) -> float:
-        feared = max(contender.loss * contender.risk, self.resolution)
-        return min(feared, self.tolerance) if self.tolerance and contender.loss <= self.tolerance else feared
+    def front(self, contenders: Sequence[Contender], chosen: Contender) -> list[Contender]:
+        """Cheapest first. The chosen one is among them, and so none that fits better at no higher price."""
+        cheaper = [each for each in contenders if each.price < chosen.price and each.loss > chosen.loss]
+        dearer = [each for each in contenders if each.price > chosen.price]
+        return [*self._undominated(cheaper), *self._undominated([chosen, *dearer])]
 
-    def _description_length(self, formula: Programs) -> float:
-        """In nats. A symbol costs what the search could have gained by choosing it to suit the noise."""
-        code, log_rows = formula.code, math.log(self.row_count)
-        nats = np.full(len(code), _NATS_PER_OPERATION + _FEW_ROWS / self.row_count)
-        is_constant = code["op"] == CONSTANT
-        scales = np.isin(code["op"], (MUL, NEG)) & (is_constant[code["left"]] | is_constant[code["right"]])
-        nats[np.isin(code["op"], (ADD, SUB)) | scales] = _NATS_PER_LINEAR_STEP
-        nats[np.isin(code["op"], _WAVES)] += _WAVE_SHARE * log_rows
-        nats[code["op"] == INPUT] = _INPUT_SHARE * math.log(self.input_count)
-        nats[is_constant] = max(log_rows - _FREE_NATS, 1.0)
-        totals = np.zeros(len(code))
-        for value, step in enumerate(instructions(formula)):  # a shared value counts at each use
-            totals[value] = nats[value] + sum(totals[operand] for operand in step.operands)
-        return float(totals[formula.outputs[0]] + _NATS_PER_OPERATION * self.rules.surcharges(formula)[0])
+    def ranked(
+        self, formulas: Programs, prices: Indexes, losses: Floats, risks: Floats, baseline: float
+    ) -> Indexes:
+        """First the cheapest formula within the tolerance, or the closest; without a tolerance, the likeliest.
+
+        `baseline` is the loss of the best constant.
+        """
+        feared = np.maximum(losses * risks, self.resolution)
+        if self.tolerance is not None:
+            return np.lexsort((prices, risks, np.where(losses <= self.tolerance, 0, feared)))
+        constants = np.add.reduceat(formulas.code["op"] == CONSTANT, formulas.starts[:-1], dtype=np.int64)
+        freedom = np.maximum(self.row_count - constants - 1, 0)  # a constant explains one row for free
+        residuals = freedom * np.log(np.minimum(feared / max(baseline, self.resolution), _HOPELESS))
+        symbols = description_lengths(
+            formulas, self.rules.surcharges(formulas), self.row_count, self.input_count
+        )
+        return np.lexsort((prices, residuals + symbols))
+
+    def _undominated(self, contenders: Sequence[Contender]) -> list[Contender]:
+        prices, losses = [each.price for each in contenders], [each.loss for each in contenders]
+        return [
+            contenders[place] for place in undominated(np.array(prices), np.maximum(losses, self.resolution))
+        ]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import cached_property
 
 import numpy as np
 
@@ -12,15 +13,16 @@ from gpc.codegen.operators import BY_OPCODE, CONSTANT, INPUT, OPCODES
 from gpc.codegen.parser import parse
 from gpc.data.arrays import TrainingData
 from gpc.runtime.backend import Backend
-from gpc.runtime.dataset import Dataset
+from gpc.runtime.dataset import Columns, Dataset
 from gpc.runtime.poles import as_columns, box_of, is_proved_finite
 from gpc.search.front import Contender, Criteria
 from gpc.search.rules import Rules, widened_box
 from gpc.search.settings import Settings
 
 # Factors on the loss, for a doubt about poles within the ranges of the inputs, or just outside them.
-UNPROVED, _NEAR_A_POLE, _MOST_NEAR_A_POLE = 2.0, 1.1, 1.5
+_SUSPECT, _NEAR_A_POLE, _MOST_NEAR_A_POLE = 2.0, 1.1, 1.5
 _CLEAR_GAIN = 4
+_PROBES, _WILD = 4096, 1.5  # a spike leaves the range of the target by this many widths
 _NEAR_A_POLE_ROWS = 12  # with fewer rows, a new one more often lies outside their ranges
 _ALWAYS_ALLOWED = ("add", "sub", "mul", "neg", "square", "cube")  # as scaling and simplifying bring them in
 
@@ -30,34 +32,22 @@ class Judge:
         self.data, self.everything, self.settings, self.backend = data, everything, settings, backend
         self._box, self._wide_box = box_of(data.X), widened_box(data.X)
         names = {*_ALWAYS_ALLOWED, *settings.operator_names(), *["pow"] * (settings.operators is None)}
-        self._opcodes = {
-            INPUT,
-            CONSTANT,
-            *map(OPCODES.__getitem__, OPCODES if callable(settings.representation) else names),
-        }
+        names = set(OPCODES) if callable(settings.representation) else names
+        self._opcodes = {INPUT, CONSTANT, *(OPCODES[name] for name in names)}
 
     def criteria(self, resolution: float) -> Criteria:
-        rules, (row_count, input_count) = (
-            Rules.of(self.settings, as_columns(self._wide_box, FLOAT64), self.backend),
-            self.data.X.shape,
-        )
+        rules = Rules.of(self.settings, as_columns(self._wide_box, FLOAT64), self.backend)
+        row_count, input_count = self.data.X.shape
         return Criteria(rules, self._opcodes, self.settings.tolerance, resolution, row_count, input_count)
 
     def contenders(self, formulas: Iterable[Programs], criteria: Criteria) -> list[Contender]:
-        """One that may have a pole must fit the typical row far better, or it has only caught outliers."""
-        admitted = filter(criteria.admits, formulas)
-        all_ = [
-            Contender(each, criteria.price(each), self._loss(each), self._risk(each)) for each in admitted
-        ]
-        proved = [each for each in all_ if each.risk < UNPROVED]
-        if len(proved) == len(all_):
-            return all_
-        bar = min(self._typical_error(each.formula) for each in proved) / _CLEAR_GAIN
-        return [each for each in all_ if each.risk < UNPROVED or self._typical_error(each.formula) < bar]
-
-    def _typical_error(self, formula: Programs) -> float:
-        values = self.backend.values(formula, self.everything)[0, : len(self.data.y)]
-        return float(np.median(np.abs(values - self.data.y)))
+        """A suspect must fit the typical row far better than the rest, or it has only caught outliers."""
+        admitted = [self._contender(each, criteria) for each in formulas if criteria.admits(each)]
+        trusted = [each for each in admitted if each.risk < _SUSPECT]
+        if len(trusted) == len(admitted):
+            return admitted
+        bar = min(self._typical_error(each.formula) for each in trusted) / _CLEAR_GAIN
+        return [each for each in admitted if each.risk < _SUSPECT or self._typical_error(each.formula) < bar]
 
     def starts(self) -> Programs:
         return concatenate([self._start(text) for text in self.settings.starting_formulas()])
@@ -75,9 +65,31 @@ class Judge:
     def _loss(self, formula: Programs) -> float:
         return float(self.everything.in_target_units(self.backend.losses(formula, self.everything))[0])
 
-    def _risk(self, formula: Programs) -> float:
-        if is_proved_finite(formula, self._wide_box, self.backend):
-            return 1.0
-        if is_proved_finite(formula, self._box, self.backend):
-            return min(_NEAR_A_POLE + _NEAR_A_POLE_ROWS / len(self.data.y), _MOST_NEAR_A_POLE)
-        return UNPROVED
+    def _typical_error(self, formula: Programs) -> float:
+        values = self.backend.values(formula, self.everything)[0, : len(self.data.y)]
+        return float(np.median(np.abs(values - self.data.y)))
+
+    def _contender(self, formula: Programs, criteria: Criteria) -> Contender:
+        is_safe = is_proved_finite(formula, self._wide_box, self.backend)
+        is_proved = is_safe or is_proved_finite(formula, self._box, self.backend)
+        risk = 1.0 if is_safe else min(_NEAR_A_POLE + _NEAR_A_POLE_ROWS / len(self.data.y), _MOST_NEAR_A_POLE)
+        risk = risk if is_proved and not self._has_spike(formula) else _SUSPECT
+        return Contender(formula, criteria.price(formula), self._loss(formula), risk, is_proved)
+
+    def _has_spike(self, formula: Programs) -> bool:
+        """A denominator can come close to zero without touching it."""
+        values, low, high = (
+            self.backend.values(formula, self._between_rows)[0, :_PROBES],
+            self.data.y.min(),
+            self.data.y.max(),
+        )
+        return (
+            not (low - _WILD * (high - low) <= values.min() and values.max() <= high + _WILD * (high - low))
+            and high > low
+        )
+
+    @cached_property
+    def _between_rows(self) -> Columns:
+        generator, X = np.random.default_rng(0), self.data.X
+        shares, ends = generator.random((_PROBES, 1)), X[generator.integers(len(X), size=(2, _PROBES))]
+        return Columns(shares * ends[0] + (1 - shares) * ends[1], FLOAT64)

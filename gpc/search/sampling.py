@@ -9,17 +9,19 @@ from gpc.data.arrays import TrainingData
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
 
-_MOST_ROWS = 8192
+_LEAST_ROWS, _MOST_ROWS = 2048, 8192
+_ROWS_PER_SECOND = 512  # of a time limit
 _MOST_ADDED = 64
 _WILD = 10  # a prediction this many widths outside the target's range comes from a pole
 
 
 class Sample:
-    def __init__(self, data: TrainingData, generator: np.random.Generator) -> None:
+    def __init__(self, data: TrainingData, generator: np.random.Generator, time_limit: float | None) -> None:
         self.whole = self.data = data
         self._rows = np.arange(len(data.y))
-        if len(data.y) > _MOST_ROWS:
-            self._take(generator.choice(len(data.y), _MOST_ROWS, replace=False))
+        count = int(np.clip(_ROWS_PER_SECOND * (time_limit or np.inf), _LEAST_ROWS, _MOST_ROWS))
+        if len(data.y) > count:
+            self._take(generator.choice(len(data.y), count, replace=False))
 
     @property
     def is_whole(self) -> bool:

@@ -5,14 +5,14 @@ from itertools import batched
 
 import numpy as np
 
-from gpc.codegen.ir import Floats, Indexes, Programs, concatenate, section
+from gpc.codegen.ir import Indexes, Programs, concatenate, section
 from gpc.codegen.operators import ADD, CONSTANT, INPUT, MUL, SUB
 from gpc.codegen.passes.dead_code import select
 from gpc.codegen.passes.sizes import formula_sizes
 from gpc.runtime.fitting import Effort
 from gpc.search.breeding import UNSAFE
 from gpc.search.finishing import Finisher
-from gpc.search.front import Contender, Criteria, undominated
+from gpc.search.front import Criteria, undominated
 
 SPARE_NODES = 8  # simplifying often saves a few, so drafts a little beyond the limit get their chance
 _MOST_SHRINKING = 3  # of an exact formula, when it is simplified
@@ -34,7 +34,7 @@ def finish_drafts(drafts: Programs, finisher: Finisher, criteria: Criteria) -> I
         undominated(prices, floored), undominated(prices, floored * risks)
     )  # a doubt may be lifted
     front = front[np.argsort(prices[front], kind="stable")]
-    likeliest = _by_rank(drafts, losses, risks, baseline, criteria)
+    likeliest = criteria.ranked(drafts, prices, losses, risks, baseline)
     safest = likeliest[risks[likeliest] == 1][:1]
     likeliest = likeliest[np.sort(np.unique(prices[likeliest], return_index=True)[1])][:_LIKELIEST]
     has_one = False
@@ -64,7 +64,9 @@ def _hopeful(drafts: Programs, baseline: float, finisher: Finisher, criteria: Cr
         (is_near | (finisher.are_nearly_exact(losses) | is_polynomial)[order]) & (losses[order] < np.inf)
     ]
     drafts = select(drafts, kept)
-    return select(drafts, _by_rank(drafts, losses[kept], np.ones(len(kept)), baseline, criteria))
+    return select(
+        drafts, criteria.ranked(drafts, _prices(drafts, criteria), losses[kept], np.ones(len(kept)), baseline)
+    )
 
 
 def _refitted(drafts: Programs, finisher: Finisher) -> Programs:
@@ -74,16 +76,6 @@ def _refitted(drafts: Programs, finisher: Finisher) -> Programs:
         part = section(drafts, batch[0], batch[-1] + 1)
         parts.append(finisher.refitted(part, _BRIEF) if clock.elapsed < deadline else part)
     return concatenate(parts)
-
-
-def _by_rank(drafts: Programs, losses: Floats, risks: Floats, baseline: float, criteria: Criteria) -> Indexes:
-    prices = _prices(drafts, criteria).tolist()
-    contenders = [
-        Contender(section(drafts, at, at + 1), prices[at], losses[at], risks[at]) for at in range(len(prices))
-    ]
-    return np.array(
-        sorted(range(len(prices)), key=lambda at: criteria.rank(contenders[at], baseline)), np.int64
-    )
 
 
 def _prices(drafts: Programs, criteria: Criteria) -> Indexes:
