@@ -17,7 +17,7 @@ from gpc.runtime.reweighting import fit_to_loss
 # Each finds its way from some starts where the other does not.
 _METHODS = ({"method": "lm", "x_scale": "jac"}, {"method": "trf"})
 _TOLERANCES = dict.fromkeys(("ftol", "xtol", "gtol"), 2 * FLOAT64.epsilon)
-_MOST_STEPS, _REWEIGHTING_ROUNDS = 2000, 200
+_MOST_STEPS = 2000
 _AFTER_A_FAULT = 1e100  # in place of a residual
 
 
@@ -30,7 +30,7 @@ def calibrate(program: Programs, free: Flags, data: Dataset, backend: Backend) -
     fitted = best(program, *(_solve(program, free, data, backend, SQUARES, method) for method in _METHODS))
     if data.loss.objective:
         fitted = best(fitted, _solve(fitted, free, data, backend, data.loss.objective, _METHODS[-1]))
-    return fit_to_loss(fitted, data, backend, _REWEIGHTING_ROUNDS, free) if data.loss.power == 1 else fitted
+    return fit_to_loss(fitted, data, backend, free) if data.loss.power == 1 else fitted
 
 
 def _solve(

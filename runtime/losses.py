@@ -60,6 +60,7 @@ def _objective(formula: str, stride: float = 1.0) -> Objective:
 
 
 SQUARES = _objective("(p - target)*root")
+ERRORS = _objective(_ERROR)
 _ROOTS = _objective(f"{_ERROR}/sqrt(abs{_ERROR} + 1e-30)", stride=0.5)
 LOSSES = {
     "mse": Loss(Reduction(_template(f"{_ERROR}**2")), power=2),

@@ -114,7 +114,9 @@ def test_nesting_is_limited():
 
 
 def test_operators_that_were_not_asked_for_stay_out():
-    for model in fitted(A**1.37 * np.exp(B), operators="add,sub,mul,div").front_:
+    regressor = fitted(A**1.37 * np.sqrt(B), operators="add,sub,mul,div")
+    assert regressor.model_.scores["r2"] > 0.9999
+    for model in regressor.front_:
         assert not any(name in model.to_ir() for name in ("pow", "exp", "sqrt", "log"))
 
 

@@ -54,6 +54,11 @@ def random_operator(primitives: Primitives, stream: Stream) -> int:
 
 
 @helper
+def has_arity(primitives: Primitives, arity: int) -> bool:
+    return len(primitives.unary if arity == 1 else primitives.binary) > 0
+
+
+@helper
 def random_of_arity(primitives: Primitives, arity: int, stream: Stream) -> int:
     choices = primitives.unary if arity == 1 else primitives.binary
     return int(choices[below(stream, len(choices))])

@@ -12,6 +12,7 @@ from gpc.codegen.operators import ADD, ARITY, CONSTANT, INPUT, MUL, SIZE
 from gpc.representations.primitives import (
     Primitives,
     draw_leaf,
+    has_arity,
     near_neutral,
     nudged,
     random_of_arity,
@@ -124,7 +125,10 @@ def _replace(kind: int, subtree: Genomes, family: _Family, draft: Genomes, here:
 def _change_root(subtree: Genomes, family: _Family, draft: Genomes, here: int) -> int:
     stop, root = append(subtree, draft, here), draft[here]
     if ARITY[root.op] > 0:
-        root.op = random_of_arity(family.primitives, ARITY[root.op], family.stream)
+        if has_arity(
+            family.primitives, ARITY[root.op]
+        ):  # an adopted formula can bring others, such as squares
+            root.op = random_of_arity(family.primitives, ARITY[root.op], family.stream)
     elif root.op == CONSTANT and chance(family.stream, 0.5):
         root.constant = nudged(root.constant, family.stream)
     else:

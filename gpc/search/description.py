@@ -1,4 +1,4 @@
-"""How much a formula must explain to be believed: what a search could gain by suiting its symbols to noise."""
+"""How much a formula must explain to be believed: what a search could gain by suiting it to noise."""
 
 import math
 

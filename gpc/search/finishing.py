@@ -18,7 +18,6 @@ from gpc.search.shortening import shorten_constants
 from gpc.search.snapping import Snapper
 
 _POLISH, _IN_A_HURRY, _ON_ALL_ROWS = Effort(40, 1e-5), Effort(3, 1e-4), Effort(4, 1e-7)
-_REWEIGHTING_ROUNDS = 120
 _PROBE_ROWS = 256
 _NEARLY_EXACT = 1000  # times the precision
 _LARGEST_TRIVIAL = 100
@@ -92,7 +91,7 @@ class Finisher:
         if self.everything is not self.sample:
             formula = self.refitted(formula, _ON_ALL_ROWS, self.everything, free)
         if self.fits_constants and self.sample.loss.power == 1 and not is_late:
-            fitted = fit_to_loss(formula, self.sample, self.backend, _REWEIGHTING_ROUNDS)
+            fitted = fit_to_loss(formula, self.sample, self.backend)
             formula = min(formula, fitted, key=lambda each: self.backend.losses(each, self.everything)[0])
         return shorten_constants(formula, self.sample, self.backend, self.slack)
 

@@ -117,7 +117,7 @@ class _Fit:
             self.task = replace(self.task, sample=self.sample.data)
             search = Search(self.task, budget, self.generator)
             history = search.run(on_progress, self._must_restart)
-        if len(history) == 0 and budget.spent >= _FAIR_TRIAL:
+        if search.team.evolution.archive.is_empty and budget.spent >= _FAIR_TRIAL:
             raise InputError(
                 f"none of {budget.spent:,} formulas was finite, varied with the inputs and had at most "
                 f"{self.settings.max_size} nodes; this representation may need a larger max_size"

@@ -1,7 +1,7 @@
 """The front of error against size, and the choice of one model from it."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -40,17 +40,13 @@ class Criteria:
     """What makes one formula preferable to another."""
 
     rules: Rules
-    opcodes: Collection[int]  # that a formula may have
     tolerance: float | None
     resolution: float  # losses below this are rounding errors, and count as equal
     row_count: int
     input_count: int
 
     def admits(self, formula: Programs) -> bool:
-        is_spelled_well = (
-            set(formula.code["op"].tolist()) <= set(self.opcodes) and self.rules.nest_well(formula)[0]
-        )
-        return bool(is_spelled_well and printed_size(formula) <= self.rules.max_size)
+        return bool(self.rules.are_kept(formula)[0] and printed_size(formula) <= self.rules.max_size)
 
     def price(self, formula: Programs) -> int:
         return printed_size(formula) + int(self.rules.surcharges(formula)[0])
@@ -72,7 +68,7 @@ class Criteria:
     def ranked(
         self, formulas: Programs, prices: Indexes, losses: Floats, risks: Floats, baseline: float
     ) -> Indexes:
-        """First the cheapest formula within the tolerance, or the closest; without a tolerance, the likeliest.
+        """First the cheapest formula within the tolerance, or the closest; without one, the likeliest.
 
         `baseline` is the loss of the best constant.
         """

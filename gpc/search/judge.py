@@ -9,7 +9,7 @@ import numpy as np
 from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Programs, concatenate
-from gpc.codegen.operators import BY_OPCODE, CONSTANT, INPUT, OPCODES
+from gpc.codegen.operators import BY_OPCODE
 from gpc.codegen.parser import parse
 from gpc.data.arrays import TrainingData
 from gpc.runtime.backend import Backend
@@ -24,21 +24,17 @@ _SUSPECT, _NEAR_A_POLE, _MOST_NEAR_A_POLE = 2.0, 1.1, 1.5
 _CLEAR_GAIN = 4
 _PROBES, _WILD = 4096, 1.5  # a spike leaves the range of the target by this many widths
 _NEAR_A_POLE_ROWS = 12  # with fewer rows, a new one more often lies outside their ranges
-_ALWAYS_ALLOWED = ("add", "sub", "mul", "neg", "square", "cube")  # as scaling and simplifying bring them in
 
 
 class Judge:
     def __init__(self, data: TrainingData, everything: Dataset, settings: Settings, backend: Backend) -> None:
         self.data, self.everything, self.settings, self.backend = data, everything, settings, backend
         self._box, self._wide_box = box_of(data.X), widened_box(data.X)
-        names = {*_ALWAYS_ALLOWED, *settings.operator_names(), *["pow"] * (settings.operators is None)}
-        names = set(OPCODES) if callable(settings.representation) else names
-        self._opcodes = {INPUT, CONSTANT, *(OPCODES[name] for name in names)}
+        self._rules = Rules.of(settings, as_columns(self._wide_box, FLOAT64), backend)
 
     def criteria(self, resolution: float) -> Criteria:
-        rules = Rules.of(self.settings, as_columns(self._wide_box, FLOAT64), self.backend)
         row_count, input_count = self.data.X.shape
-        return Criteria(rules, self._opcodes, self.settings.tolerance, resolution, row_count, input_count)
+        return Criteria(self._rules, self.settings.tolerance, resolution, row_count, input_count)
 
     def contenders(self, formulas: Iterable[Programs], criteria: Criteria) -> list[Contender]:
         """A suspect must fit the typical row far better than the rest, or it has only caught outliers."""
@@ -54,7 +50,7 @@ class Judge:
 
     def _start(self, text: str) -> Programs:
         formula, label = parse(text, self.data.inputs), f"the starting formula {text[:60]!r}"
-        if others := set(formula.code["op"].tolist()) - self._opcodes:
+        if others := [op for op in formula.code["op"].tolist() if not self._rules.opcodes[op]]:
             raise InputError(f"{label} uses {BY_OPCODE[min(others)].name}, which is not among the operators")
         if not self.criteria(0.0).admits(formula):
             raise InputError(f"{label} is beyond max_size or the limits on nesting")

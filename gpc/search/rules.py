@@ -1,12 +1,12 @@
 """What a formula may look like, what it costs, and where it must be finite."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from gpc.codegen.ir import Flags, Floats, Indexes, Programs
-from gpc.codegen.operators import OPCODE_COUNT, OPCODES, SIZE
+from gpc.codegen.operators import CONSTANT, INPUT, OPCODE_COUNT, OPCODES, SIZE
 from gpc.codegen.passes.sizes import formula_sizes, nesting_depths
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Columns
@@ -15,6 +15,8 @@ from gpc.search.settings import Settings
 
 FORBIDDEN = 1 << 40  # in place of a price
 
+_ALWAYS_ALLOWED = ("add", "sub", "mul", "neg", "square", "cube")  # as scaling and simplifying bring them in
+_TAIL_ROWS, _TAIL_REACH = 8, 2.0
 _LEAST_MARGIN, _MARGIN_ROWS, _MOST_MARGIN = 0.03, 15.0, 0.5
 
 
@@ -23,6 +25,7 @@ class Rules:
     """A formula's price is its size, with each operator counted at its cost."""
 
     max_size: int
+    opcodes: Flags  # those that a formula may have
     costs: Mapping[str, int]
     nesting: Mapping[tuple[str, ...], int]  # how many of these operators may lie inside one another
     box: Columns
@@ -30,7 +33,17 @@ class Rules:
 
     @classmethod
     def of(cls, settings: Settings, box: Columns, backend: Backend) -> Rules:
-        return cls(int(settings.max_size), settings.operator_costs(), settings.nesting_limits(), box, backend)
+        names = {*_ALWAYS_ALLOWED, *settings.operator_names(), *["pow"] * (settings.operators is None)}
+        opcodes = _flagged(OPCODES if callable(settings.representation) else names)
+        opcodes[[INPUT, CONSTANT]] = True
+        return cls(
+            int(settings.max_size),
+            opcodes,
+            settings.operator_costs(),
+            settings.nesting_limits(),
+            box,
+            backend,
+        )
 
     @property
     def most_price(self) -> int:
@@ -55,21 +68,32 @@ class Rules:
     def nest_well(self, programs: Programs) -> Flags:
         verdicts = np.ones(len(programs.outputs), np.bool_)
         for names, most in self.nesting.items():
-            verdicts &= (
-                nesting_depths(programs, np.isin(range(OPCODE_COUNT), [OPCODES[name] for name in names]))
-                <= most
-            )
+            verdicts &= nesting_depths(programs, _flagged(names)) <= most
         return verdicts
+
+    def are_kept(self, programs: Programs) -> Flags:
+        """The rules on operators and their nesting."""
+        others = formula_sizes(programs, (~self.opcodes).astype(np.int64))
+        return (others == 0) & self.nest_well(programs)
 
     def are_safe(self, programs: Programs) -> Flags:
         return are_finite(programs, self.box, self.backend)
 
 
+def _flagged(names: Iterable[str]) -> Flags:
+    return np.isin(range(OPCODE_COUNT), [OPCODES[name] for name in names])
+
+
 def widened_box(X: Floats) -> Boxes:
-    """New rows will fall a little outside the old, the more so the fewer those are. No input crosses zero."""
+    """New rows will fall a little outside the old, the more so the fewer those are."""
     low, high = box_of(X)[0].T
-    share = min(_LEAST_MARGIN + _MARGIN_ROWS / len(X), _MOST_MARGIN)
-    margin, nearest = share * (high - low), min(1 - share / _MOST_MARGIN, 0.5)
-    lower = np.where(low >= 0, np.maximum(low - margin, low * nearest), low - margin)
-    higher = np.where(high <= 0, np.minimum(high + margin, high * nearest), high + margin)
-    return np.stack([lower, higher], axis=-1)[None]
+    margins = min(_LEAST_MARGIN + _MARGIN_ROWS / len(X), _MOST_MARGIN) * (high - low)
+    ends = [(_lowered(x, margin), -_lowered(-x, margin)) for x, margin in zip(X.T, margins, strict=True)]
+    return np.array([ends])
+
+
+def _lowered(column: Floats, margin: float) -> float:
+    """No input crosses zero. One reaches it only if its lowest values thin out towards it."""
+    lowest = np.partition(column, min(_TAIL_ROWS, len(column)) - 1)[:_TAIL_ROWS]
+    low, tail = float(lowest.min()), float(np.ptp(lowest))
+    return low - margin if low < 0 else max(low - margin, 0.0 if low < _TAIL_REACH * tail else low / 2)

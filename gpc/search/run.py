@@ -66,6 +66,8 @@ class Search:
         if self._marks.get(strand) == (mark := (entry["loss"], entry["size"])):
             return
         self._marks[strand], best = mark, strand.best()
+        if not self.team.evolution.breeder.rules.are_kept(best)[0]:
+            return
         is_at_its_goal = entry["loss"] <= strand.breeder.goal
         if is_at_its_goal and self.task.settings.fit_iterations:
             best = concatenate([best, fit_constants(best, data, backend, _POLISH).programs])
