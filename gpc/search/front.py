@@ -57,7 +57,7 @@ class Criteria:
         order = self.ranked(
             concatenate(formulas), np.array(prices), np.array(losses), np.array(risks), losses[0]
         )
-        return contenders[order[0]]
+        return contenders[int(order[0])]
 
     def front(self, contenders: Sequence[Contender], chosen: Contender) -> list[Contender]:
         """Cheapest first. The chosen one is among them, and so none that fits better at no higher price."""

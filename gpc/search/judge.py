@@ -74,15 +74,9 @@ class Judge:
 
     def _has_spike(self, formula: Programs) -> bool:
         """A denominator can come close to zero without touching it."""
-        values, low, high = (
-            self.backend.values(formula, self._between_rows)[0, :_PROBES],
-            self.data.y.min(),
-            self.data.y.max(),
-        )
-        return (
-            not (low - _WILD * (high - low) <= values.min() and values.max() <= high + _WILD * (high - low))
-            and high > low
-        )
+        values, y = self.backend.values(formula, self._between_rows)[0, :_PROBES], self.data.y
+        reach = _WILD * np.ptp(y)
+        return bool(reach > 0 and not y.min() - reach <= values.min() <= values.max() <= y.max() + reach)
 
     @cached_property
     def _between_rows(self) -> Columns:

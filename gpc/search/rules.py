@@ -74,7 +74,7 @@ class Rules:
     def are_kept(self, programs: Programs) -> Flags:
         """The rules on operators and their nesting."""
         others = formula_sizes(programs, (~self.opcodes).astype(np.int64))
-        return (others == 0) & self.nest_well(programs)
+        return np.logical_and(others == 0, self.nest_well(programs))
 
     def are_safe(self, programs: Programs) -> Flags:
         return are_finite(programs, self.box, self.backend)

@@ -132,7 +132,7 @@ class Settings:
             "costs": self.operator_costs() or None,
             "nesting": {" ".join(names): most for names, most in self.nesting_limits().items()} or None,
             "start": self.starting_formulas() or None,
-            "operators": None if representation == "stroganoff" else self.operator_names(),
+            "operators": None if self.operators is None else self.operator_names(),
         }
 
     def _check_combinations(self) -> None:
