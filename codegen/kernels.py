@@ -46,6 +46,14 @@ def subroutine[Function: Callable[..., Any]](function: Function) -> Function:
     return cast(Function, register_jitable(**_OPTIONS)(function))
 
 
+def cold_helper[Function: Callable[..., Any]](function: Function) -> Function:
+    """A helper that is neither inlined nor optimised, for branchy code that takes little of the time.
+
+    Left to itself, LLVM inlines such code at every level of calls, and takes half a minute over it.
+    """
+    return cast(Function, register_jitable(_dbg_optnone=True, **_OPTIONS)(function))
+
+
 def summing_helper[Function: Callable[..., Any]](function: Function) -> Function:
     """A helper whose sums may be regrouped into vectors. The grouping depends only on the CPU."""
     return cast(Function, register_jitable(fastmath={"reassoc"}, **_OPTIONS)(function))

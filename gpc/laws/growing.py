@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from gpc.codegen.kernels import helper, subroutine
+from gpc.codegen.kernels import cold_helper
 from gpc.laws.forms import (
     FIRST_EXPONENT,
     HEAD,
@@ -40,7 +40,7 @@ _ECHO_SHARE, _LONG_ARGUMENT_SHARE, _INNER_FUNCTION_SHARE, _ENCLOSING_FUNCTION_SH
 _LOOSENING_CHANCE = 0.5  # for the terms around a change, whose exponents had made up for its absence
 
 
-@subroutine
+@cold_helper
 def grow(editor: Editor, position: int, father: Form) -> int:
     form, kind = editor.form, weighted(editor.stream, _CUMULATIVE_SHARES)
     if kind == _REDRAW or length_of(form) + _MOST_NEW_PARTS > MOST_PARTS:
@@ -61,7 +61,7 @@ def grow(editor: Editor, position: int, father: Form) -> int:
     return _enclose(editor, term) if kind == _ENCLOSE else _cross(editor, term, father)
 
 
-@subroutine
+@cold_helper
 def _add_term(editor: Editor, sibling: int) -> int:
     form, stream, new = editor.form, editor.stream, end_of(editor.form, sibling)
     if chance(stream, _ECHO_SHARE) and _copy_in(form, new, form[sibling, HEAD].depth + 0, form, sibling):
@@ -72,7 +72,7 @@ def _add_term(editor: Editor, sibling: int) -> int:
     return new
 
 
-@helper
+@cold_helper
 def _vary_echo(editor: Editor, echo: int, sibling: int) -> int:
     """Laws often repeat a term with another rate, with other inputs, or with one input more."""
     form, stream = editor.form, editor.stream
@@ -89,7 +89,7 @@ def _vary_echo(editor: Editor, echo: int, sibling: int) -> int:
     return echo
 
 
-@subroutine
+@cold_helper
 def _add_function(editor: Editor, term: int) -> int:
     first = _open_factor(editor, term, 1.0)
     draw_argument(editor.form[first], editor)
@@ -97,7 +97,7 @@ def _add_function(editor: Editor, term: int) -> int:
     return _add_term(editor, first) if has_room and chance(editor.stream, _LONG_ARGUMENT_SHARE) else first
 
 
-@helper
+@cold_helper
 def _add_bracket(editor: Editor, term: int) -> int:
     form, first = editor.form, _open_factor(editor, term, 0.0)
     if chance(editor.stream, 0.35):
@@ -108,7 +108,7 @@ def _add_bracket(editor: Editor, term: int) -> int:
     return _with_a_function_at_times(editor, first + 1)
 
 
-@subroutine
+@cold_helper
 def _with_a_function_at_times(editor: Editor, term: int) -> int:
     form = editor.form
     if length_of(form) + 2 > MOST_PARTS or not chance(editor.stream, _INNER_FUNCTION_SHARE):
@@ -119,7 +119,7 @@ def _with_a_function_at_times(editor: Editor, term: int) -> int:
     return _add_function(editor, term)
 
 
-@subroutine
+@cold_helper
 def _open_factor(editor: Editor, term: int, function_share: float) -> int:
     """With one term inside, whose position is returned."""
     form, depth = editor.form, editor.form[term, HEAD].depth + 1
@@ -130,7 +130,7 @@ def _open_factor(editor: Editor, term: int, function_share: float) -> int:
     return term + 2
 
 
-@helper
+@cold_helper
 def _enclose(editor: Editor, term: int) -> int:
     """The term's whole sum becomes the inside of a factor."""
     form, depth = editor.form, editor.form[term, HEAD].depth + 0
@@ -149,7 +149,7 @@ def _enclose(editor: Editor, term: int) -> int:
     return start
 
 
-@helper
+@cold_helper
 def _redraw(editor: Editor, position: int) -> int:
     form, parent = editor.form, parent_of(editor.form, position)
     if not is_term(form[position]):
@@ -166,7 +166,7 @@ def _redraw(editor: Editor, position: int) -> int:
     return position
 
 
-@helper
+@cold_helper
 def _loosen(editor: Editor, term: int) -> int:
     if chance(editor.stream, 0.5):
         add_input(editor.form[term], editor)
@@ -175,7 +175,7 @@ def _loosen(editor: Editor, term: int) -> int:
     return term
 
 
-@subroutine
+@cold_helper
 def _loosen_around(editor: Editor, term: int) -> None:
     while term >= 0:
         free_exponents(editor.form[term], editor.alphabet)
@@ -183,7 +183,7 @@ def _loosen_around(editor: Editor, term: int) -> None:
         term = parent_of(editor.form, factor) if factor >= 0 else factor
 
 
-@helper
+@cold_helper
 def _cross(editor: Editor, term: int, father: Form) -> int:
     """One of the father's parts joins the term, as a factor or as a sibling."""
     form, start, new = editor.form, below(editor.stream, length_of(father)), end_of(editor.form, term)
@@ -191,7 +191,7 @@ def _cross(editor: Editor, term: int, father: Form) -> int:
     return new if length_of(father) > 0 and _copy_in(form, new, depth, father, start) else term
 
 
-@subroutine
+@cold_helper
 def _copy_in(form: Form, position: int, depth: int, source: Form, start: int) -> bool:
     """A part with its contents. Returns whether there was room."""
     count = end_of(source, start) - start

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpc.codegen.ir import Floats
-from gpc.codegen.kernels import helper, subroutine
+from gpc.codegen.kernels import cold_helper, helper
 from gpc.codegen.operators import OPCODES
 from gpc.codegen.passes.writing import Record
 from gpc.laws.forms import (
@@ -42,13 +42,13 @@ class Editor(NamedTuple):
     motif_share: float
 
 
-@subroutine
+@cold_helper
 def open_gap(form: Form, position: int, count: int) -> None:
     for moved in range(length_of(form), position - 1, -1):
         copy_part(form[moved], form[moved + count])
 
 
-@subroutine
+@cold_helper
 def remove(form: Form, start: int, stop: int) -> None:
     length = length_of(form)
     for moved in range(stop, length):
@@ -57,13 +57,13 @@ def remove(form: Form, start: int, stop: int) -> None:
         form[vacated, HEAD].depth = END
 
 
-@subroutine
+@cold_helper
 def copy_part(source: Part, part: Part) -> None:
     for place in range(len(part)):
         part[place] = source[place]
 
 
-@subroutine
+@cold_helper
 def clear(part: Part, depth: int) -> None:
     """To the term 1, or a plain factor."""
     for slot in part:
@@ -76,20 +76,20 @@ def fix(slot: Record, number: float) -> None:
     slot.number, slot.is_free = number, False
 
 
-@subroutine
+@cold_helper
 def free_exponents(part: Part, alphabet: Alphabet) -> None:
     for column in range(len(alphabet.is_nonnegative)):
         part[FIRST_EXPONENT + column].is_free = alphabet.is_nonnegative[column]
 
 
-@subroutine
+@cold_helper
 def add_input(part: Part, editor: Editor) -> None:
     column = below(editor.stream, len(editor.alphabet.is_nonzero))
     exponent = _EXPONENTS[below(editor.stream, len(_EXPONENTS))]
     part[FIRST_EXPONENT + column].number += exponent if editor.alphabet.is_nonzero[column] else abs(exponent)
 
 
-@subroutine
+@cold_helper
 def draw_term(part: Part, depth: int, may_be_number: bool, editor: Editor) -> None:
     stream = editor.stream
     kind = max(weighted(stream, _CUMULATIVE_SHARES), _NUMBER if may_be_number else _ONE_INPUT)
@@ -107,7 +107,7 @@ def draw_term(part: Part, depth: int, may_be_number: bool, editor: Editor) -> No
         free_exponents(part, editor.alphabet)
 
 
-@subroutine
+@cold_helper
 def find_motif(form: Form, stream: Stream, motif: Floats) -> bool:
     """The ratio of two terms of a sum is often what the sum is a series in. Returns whether there is one."""
     one, other = below(stream, length_of(form)), below(stream, length_of(form))
@@ -126,7 +126,7 @@ def find_motif(form: Form, stream: Stream, motif: Floats) -> bool:
     return True
 
 
-@subroutine
+@cold_helper
 def swap_inputs(form: Form, start: int, stop: int, editor: Editor) -> None:
     """One that the parts use, if any, with another. Each term keeps its coefficient in the user's units."""
     count, scales = len(editor.motif), editor.alphabet.log_scales
@@ -143,7 +143,7 @@ def swap_inputs(form: Form, start: int, stop: int, editor: Editor) -> None:
         first.number, second.number = second.number, first.number
 
 
-@subroutine
+@cold_helper
 def draw_coefficient(part: Part, sibling: Part, editor: Editor) -> None:
     """Either the term is of its sibling's magnitude, or their coefficients are alike in the user's units."""
     stream = editor.stream
@@ -154,7 +154,7 @@ def draw_coefficient(part: Part, sibling: Part, editor: Editor) -> None:
     part[HEAD].number = ratio * sibling[HEAD].number
 
 
-@subroutine
+@cold_helper
 def draw_argument(part: Part, editor: Editor) -> None:
     """The coefficient of the first term inside a function."""
     stream = editor.stream
@@ -166,7 +166,7 @@ def draw_argument(part: Part, editor: Editor) -> None:
         )
 
 
-@subroutine
+@cold_helper
 def draw_factor(head: Record, function_share: float, editor: Editor) -> None:
     stream, functions = editor.stream, editor.alphabet.functions
     has_function = len(functions) > 0 and chance(stream, function_share)

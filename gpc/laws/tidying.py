@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gpc.codegen.kernels import helper, subroutine
+from gpc.codegen.kernels import cold_helper, helper
 from gpc.codegen.passes.writing import Record
 from gpc.laws.forms import (
     FIRST_EXPONENT,
@@ -25,7 +25,7 @@ _SHARES = {_ROUND_ALL: 20, _ROUND_PART: 20, _ROUND_ONE: 15, _DROP: 25, _REGAUGE:
 _CUMULATIVE_SHARES = np.cumsum(list(_SHARES.values())) / sum(_SHARES.values())
 
 
-@subroutine
+@cold_helper
 def tidy(editor: Editor, position: int) -> None:
     form, stream = editor.form, editor.stream
     kind, reach = weighted(stream, _CUMULATIVE_SHARES), uniform(stream) ** 2 / 2
@@ -41,13 +41,13 @@ def tidy(editor: Editor, position: int) -> None:
         round_all(form, reach / 2, editor.alphabet)
 
 
-@subroutine
+@cold_helper
 def round_all(form: Form, reach: float, alphabet: Alphabet) -> None:
     for position in range(length_of(form)):
         _round_part(form[position], reach, alphabet)
 
 
-@subroutine
+@cold_helper
 def settle(form: Form, alphabet: Alphabet) -> None:
     """Free the numbers that cannot be fixed, and round those that cannot be free. Needless brackets go."""
     for position in range(length_of(form) - 2, 0, -1):
@@ -73,7 +73,7 @@ def _can_be_fixed(slot: Record, has_roots: bool) -> bool:
     return bool(steps == np.rint(steps) and abs(slot.number) <= LARGEST_FIXED)
 
 
-@subroutine
+@cold_helper
 def _round_part(part: Part, reach: float, alphabet: Alphabet) -> None:
     for slot in part[FIRST_EXPONENT if is_term(part) else HEAD :]:
         whole, half = np.rint(slot.number), np.rint(2 * slot.number) / 2
@@ -120,7 +120,7 @@ def _is_needless(form: Form, position: int) -> bool:
     )
 
 
-@subroutine
+@cold_helper
 def _is_alone(form: Form, term: int) -> bool:
     return bool(
         parent_of(form, term) == term - 1 and form[end_of(form, term), HEAD].depth != form[term, HEAD].depth

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gpc.codegen.ir import Floats, Indexes
-from gpc.codegen.kernels import helper, kernel, subroutine
+from gpc.codegen.kernels import cold_helper, kernel
 from gpc.laws.forms import END, HEAD, MOST_PARTS, SLOT, Alphabet, Form, Forms, complexity, length_of
 from gpc.laws.growing import grow
 from gpc.laws.parts import Editor, clear, copy_part, find_motif, free_exponents, remove
@@ -67,7 +67,7 @@ def _vary_each(
         complexities[index] = complexity(form)
 
 
-@helper
+@cold_helper
 def _reshape(editor: Editor, father: Form) -> None:
     stream, edits = editor.stream, 1
     if length_of(editor.form) == 0:
@@ -85,7 +85,7 @@ def _reshape(editor: Editor, father: Form) -> None:
         edits -= not chance(stream, _FURTHER_EDIT)
 
 
-@subroutine
+@cold_helper
 def _start_again(editor: Editor) -> None:
     """From one bare term: one of the outermost, or the number 1."""
     form, term = editor.form, _anywhere(editor)
@@ -99,6 +99,6 @@ def _start_again(editor: Editor) -> None:
         free_exponents(form[0], editor.alphabet)
 
 
-@helper
+@cold_helper
 def _anywhere(editor: Editor) -> int:
     return below(editor.stream, length_of(editor.form))

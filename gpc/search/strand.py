@@ -15,7 +15,7 @@ from gpc.representations.randomness import Streams, new_streams
 from gpc.runtime.workers import shares
 from gpc.search.archive import Archive, Candidates
 
-_UNDER_WAY = 2  # generations; the threads work on one while the last is being admitted
+_UNDER_WAY = 2  # generations, each with its share of the threads, so that none waits while one is admitted
 _LEAST_SHARE = 64
 
 
@@ -64,7 +64,7 @@ def evolve(orders: Iterator[Order], generator: np.random.Generator, threads: int
                 strand, size = order
                 streams, parts = (
                     new_streams(generator, size),
-                    shares(size, min(threads, size // _LEAST_SHARE)),
+                    shares(size, min(-(-threads // _UNDER_WAY), size // _LEAST_SHARE)),
                 )
                 jobs = [
                     partial(strand.breeder.breed, strand.archive, streams[part.start : part.stop])
