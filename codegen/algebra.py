@@ -26,20 +26,18 @@ _LARGEST_SHIFT = 20  # taking more out of an exponential brings what is left clo
 
 def collect(
     program: Programs, kept_sums: Collection[int], halves_angles_by: str | None = None
-) -> Programs | None:
+) -> list[Programs]:
     """The program with like terms joined and numbers multiplied into sums, other than the kept ones.
 
-    Equal in exact arithmetic wherever the original is defined. None if a constant leaves float64.
+    Equal in exact arithmetic wherever the original is defined. Common factors may be taken out in a second
+    program. There is none if a constant leaves float64.
     Each cosine can be written with the square of "sin" or "cos" of half its angle.
     """
 
     def apply(value: int, operator: Operator, operands: Sequence[Expr]) -> Expr:
         if value not in kept_sums:
-            return (
-                _halved(_apply(operator, operands), halves_angles_by)
-                if operator.name in _WAVES
-                else _apply(operator, operands)
-            )
+            result = _apply(operator, operands)
+            return _halved(result, halves_angles_by) if operator.name in _WAVES else result
         shift, rest = _apply(operator, operands).as_coeff_Add()
         if any(operand.is_Add and operand.as_coeff_Add()[0] != 0 for operand in operands):
             return _opaque("sub" if shift < 0 else "add")(rest, abs(shift))
@@ -47,9 +45,32 @@ def collect(
 
     names = [f"{column:06}" for column in range(program.code["column"].max() + 1)]  # sympy sorts by name
     try:
-        return from_sympy(translate(program, list(map(sympy.Symbol, names)), _fraction, apply), names)
+        collected = translate(program, list(map(sympy.Symbol, names)), _fraction, apply)
+        collected = collected.replace(
+            _is_raised_exponential, lambda power: _opaque("exp")(power.base.args[0] * power.exp)
+        )
+        factored = collected.replace(lambda part: part.is_Add, _with_common_factors_out)
+        return [from_sympy(each, names) for each in dict.fromkeys([factored, collected])]
     except InputError, OverflowError, RecursionError:
-        return None
+        return []
+
+
+def _is_raised_exponential(part: Expr) -> bool:
+    """Whose argument has a number that can take the power."""
+    return bool(
+        part.is_Pow and type(part.base).__name__ == "exp" and abs(part.base.args[0].as_coeff_Mul()[0]) != 1
+    )
+
+
+def _with_common_factors_out(total: Expr) -> Expr:
+    """Only those that every term has to the same power."""
+    common = sympy.Mul(
+        *set.intersection(*(set(sympy.Mul.make_args(term.as_coeff_Mul()[1])) for term in total.args))
+    )
+    if common == 1:
+        return total
+    scale, rest = _split_signed_scale(sympy.Add(*(term / common for term in total.args)))
+    return scale * (common * rest)
 
 
 def _apply(operator: Operator, operands: Sequence[Expr]) -> Expr:

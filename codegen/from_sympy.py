@@ -14,6 +14,7 @@ from gpc.codegen.ir import Programs
 from gpc.codegen.names import printable
 from gpc.codegen.operators import ADD, BY_NAME, DIV, MUL, NEG, OPCODES, SUB
 
+_SHORT_DIGITS, _LONG_DIGITS = 6, 12
 _SYMPY_NAMES = {"Abs": "abs", "Min": "min", "Max": "max"}
 
 
@@ -83,6 +84,8 @@ class _Lowering:
         powers = [factor.args if factor.is_Pow else (factor, sympy.S.One) for factor in factors]
         above = [self._power(base, exponent) for base, exponent in powers if not _is_negative(exponent)]
         below = [self._power(base, -exponent) for base, exponent in powers if _is_negative(exponent)]
+        if above and (divisor := _short_reciprocal(coefficient)) and (coefficient > 0 or not below):
+            below, coefficient = [self.builder.constant(divisor), *below], 1.0
         if not above or abs(coefficient) != 1:
             above.insert(0, self.builder.constant(coefficient))
         elif coefficient < 0:
@@ -116,6 +119,14 @@ def _terms(addends: Sequence[Expr]) -> list[_Term]:
 def _joined(terms: Sequence[_Term]) -> _Term:
     common = max(term.coefficient for term in terms)
     return _Term(common, [part if coefficient == common else -part for coefficient, (part,) in terms])
+
+
+def _short_reciprocal(number: float) -> float | None:
+    """So that `x/420` is not written as `0.002380952380952381*x`."""
+    if number == 0 or float(f"{number:.{_LONG_DIGITS}g}") == number:
+        return None
+    divisor = float(f"{1 / number:.{_SHORT_DIGITS}g}")
+    return divisor if 1 / divisor == number else None
 
 
 def _is_negative(exponent: Expr) -> bool:

@@ -12,7 +12,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -22,8 +22,6 @@ from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from gpc.codegen import ir
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _IMPORT = re.compile(r"^from (gpc[\w.]*) import", re.MULTILINE)

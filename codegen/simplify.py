@@ -68,6 +68,7 @@ def _candidates(
     yield folded
     if not can_be_checked or formula_sizes(folded)[0] > _LARGEST_COLLECTED_SIZE:
         return
+    yield _without_identities(folded, evaluate)
     centring, scaled = (
         _with_later_shifts(_centring_sums(folded, evaluate, rows), folded),
         _scaled_sums(folded),
@@ -75,10 +76,25 @@ def _candidates(
     for kept_sums in dict.fromkeys(
         map(frozenset, (centring, centring | scaled, centring | _raised_products(folded)))
     ):
-        if (collected := collect(folded, kept_sums)) is not None:
-            yield collected
-            if _may_hide_a_square(collected):
-                yield from filter(None, (collect(folded, kept_sums, name) for name in ("sin", "cos")))
+        yield from (collected := collect(folded, kept_sums))
+        for name in ("sin", "cos") if any(map(_may_hide_a_square, collected)) else ():
+            yield from collect(folded, kept_sums, name)
+
+
+def _without_identities(program: Programs, evaluate: Evaluate) -> Programs:
+    """Such as `1*x` and `x + 0*y`. Unlike collecting, this cannot cost digits."""
+    code, standing = program.code.copy(), list(range(len(program.code)))
+    for value, step in enumerate(instructions(program)):
+        left, right = code["left"][value], code["right"][value] = standing[step.left], standing[step.right]
+        one, other = (code["constant"][at] if code["op"][at] == CONSTANT else None for at in (left, right))
+        if (step.op, other) in ((ADD, 0), (SUB, 0), (MUL, 1), (DIV, 1)) or (step.op, one) in (
+            (MUL, 0),
+            (DIV, 0),
+        ):
+            standing[value] = left
+        elif (step.op, one) in ((ADD, 0), (MUL, 1)) or (step.op, other) == (MUL, 0):
+            standing[value] = right
+    return fold_constants(program._replace(code=code, outputs=np.take(standing, program.outputs)), evaluate)
 
 
 def _may_hide_a_square(program: Programs) -> bool:

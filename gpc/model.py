@@ -103,7 +103,7 @@ class Model:
         *,
         loss: str | None = None,
         huber_delta: float | None = None,
-        hold: Collection[float] = (),
+        hold: Collection[float] | float = (),
         unknowns: Mapping[str, float] | None = None,
     ) -> Model:
         """A model of the same structure whose constants fit these rows, by default under this model's loss.

@@ -15,11 +15,11 @@ from gpc.codegen.ir import Flags, instructions, used_columns
 from gpc.codegen.operators import CONSTANT, INPUT
 from gpc.data.arrays import TrainingData, check_present, rows_for, training_data
 from gpc.model import Model
-from gpc.runtime.calibration import calibrate
+from gpc.runtime.calibration import calibrate, without_spare_ones
 from gpc.runtime.choice import for_population, open_backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import loss_for
-from gpc.runtime.poles import box_of, is_proved_finite
+from gpc.runtime.poles import Boxes, box_of, is_proved_finite
 from gpc.search.sampling import weighted_rows
 from gpc.search.scores import Scorer
 from gpc.search.settings import Settings
@@ -34,43 +34,43 @@ def refit(
     sample_weight: Any,
     loss: str | None,
     huber_delta: float | None,
-    hold: Collection[float],
+    hold: Collection[float] | float,
     unknowns: Mapping[str, float] | None,
 ) -> Model:
     """See `Model.refit`."""
+    hold = list(hold) if isinstance(hold, Collection) and not isinstance(hold, str) else [hold]
+    if not isinstance(unknowns, Mapping | None):
+        raise InputError(f"unknowns must be a dict of names and their starting values, not {unknowns!r}")
     if unknowns and hold:
         raise InputError("give hold or unknowns, not both: beside unknowns, all numbers are held")
     model, free = _with_unknowns(model, unknowns) if unknowns else (model, _not_held(model, hold))
     options = _loss_options(model, loss, huber_delta)
-    data, backend = (
-        weighted_rows(_used_data(model, X, y, sample_weight)),
-        open_backend(for_population("auto")),
-    )
+    data = weighted_rows(_used_data(model, X, y, sample_weight))
+    if faults := np.count_nonzero(~np.isfinite(model.predict(data.X))):
+        raise InputError(f"the formula has no finite value on {faults} of the rows, so fitting cannot start")
+    backend = open_backend(for_population("auto"))
     dataset = Dataset(
         data.X, data.y, data.weights, loss_for(options["loss"], data.y, options["huber_delta"]), FLOAT64
     )
+    if not unknowns and len(data.y) >= free.sum() > 0:
+        free = without_spare_ones(model.program, free, dataset, backend)
     if len(data.y) < free.sum():
         raise InputError(
-            f"too few rows: {len(data.y)} cannot fix {free.sum()} constants; add rows, or hold some constants"
+            f"too few rows: {len(data.y)} cannot fix {free.sum()} constants; add rows, or hold some"
         )
-    if faults := np.count_nonzero(~np.isfinite(model.predict(data.X))):
-        raise InputError(
-            f"the formula has no finite value on {faults} of the rows, so fitting cannot start from it"
-        )
-    program, box = (
-        calibrate(model.program, free, dataset, backend) if free.any() else model.program,
-        box_of(data.X),
-    )
-    scores = Scorer(dataset, data.weights, backend).scores(program) | {
-        "proved_finite": is_proved_finite(program, box, backend)
-    }
+    program = calibrate(model.program, free, dataset, backend) if free.any() else model.program
     if unknowns:
         options["unknowns"] = dict(zip(unknowns, program.code["constant"][free].tolist(), strict=True))
-    ranges = [
-        model.ranges[column] if model.ranges and name not in model.used_inputs else box[0, column].tolist()
-        for column, name in enumerate(model.inputs)
-    ]
-    return Model(program, model.inputs, data.target or model.target, tuple(ranges), scores, options)
+    box, scores = box_of(data.X), Scorer(dataset, data.weights, backend).scores(program)
+    scores["proved_finite"] = is_proved_finite(program, box, backend)
+    return Model(program, model.inputs, data.target or model.target, _ranges(model, box), scores, options)
+
+
+def _ranges(model: Model, box: Boxes) -> tuple[tuple[float, float], ...]:
+    """An input that the formula does not read keeps its old range."""
+    new = [(low, high) for low, high in box[0].tolist()]
+    triples = zip(model.inputs, model.ranges or new, new, strict=True)
+    return tuple(fresh if name in model.used_inputs else old for name, old, fresh in triples)
 
 
 def _loss_options(model: Model, loss: str | None, huber_delta: float | None) -> dict[str, Any]:

@@ -7,11 +7,10 @@ import numpy as np
 from scipy.optimize import least_squares
 
 from gpc.codegen.floats import FLOAT64
-from gpc.codegen.ir import Flags, Floats, Programs, with_own_code
+from gpc.codegen.ir import Flags, Floats, Programs
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
-from gpc.runtime.fitting import linearise
-from gpc.runtime.losses import SQUARES, Objective
+from gpc.runtime.jacobian import Residuals
 from gpc.runtime.reweighting import fit_to_loss
 
 # Each finds its way from some starts where the other does not.
@@ -19,6 +18,7 @@ _METHODS = ({"method": "lm", "x_scale": "jac"}, {"method": "trf"})
 _TOLERANCES = dict.fromkeys(("ftol", "xtol", "gtol"), 2 * FLOAT64.epsilon)
 _MOST_STEPS = 2000
 _AFTER_A_FAULT = 1e100  # in place of a residual
+_SAME = 1e-10
 
 
 def calibrate(program: Programs, free: Flags, data: Dataset, backend: Backend) -> Programs:
@@ -27,37 +27,56 @@ def calibrate(program: Programs, free: Flags, data: Dataset, backend: Backend) -
     def best(*programs: Programs) -> Programs:
         return min(programs, key=lambda each: backend.losses(each, data)[0])
 
-    fitted = best(program, *(_solve(program, free, data, backend, SQUARES, method) for method in _METHODS))
-    if data.loss.objective:
-        fitted = best(fitted, _solve(fitted, free, data, backend, data.loss.objective, _METHODS[-1]))
+    residuals = Residuals(program, free, data, backend)
+    with np.errstate(all="ignore"):
+        starts = residuals.start, _with_linear_constants_solved(residuals)
+        fitted = best(program, *(_solve(residuals, start, method) for start in starts for method in _METHODS))
+        if data.loss.objective:
+            residuals = Residuals(fitted, free, data, backend, data.loss.objective)
+            fitted = best(fitted, _solve(residuals, residuals.start, _METHODS[-1]))
     return fit_to_loss(fitted, data, backend, free) if data.loss.power == 1 else fitted
 
 
-def _solve(
-    program: Programs,
-    free: Flags,
-    data: Dataset,
-    backend: Backend,
-    objective: Objective,
-    method: dict[str, str],
-) -> Programs:
-    linear, positions = linearise(program, free, data, objective), np.flatnonzero(free)
+def without_spare_ones(program: Programs, free: Flags, data: Dataset, backend: Backend) -> Flags:
+    """A constant of 1 is structure, as in `2*(1/x)` or `2/(1 + 3*x)`, if the others can do its work."""
+    residuals, free = Residuals(program, free, data, backend), free.copy()
+    slopes, is_kept = _normalised(residuals.lines(residuals.start)[1:])[0], np.abs(residuals.start) != 1
+    for one in np.flatnonzero(~is_kept).tolist():
+        rest = slopes[one] - np.linalg.lstsq(slopes[is_kept].T, slopes[one])[0] @ slopes[is_kept]
+        is_kept[one] = np.abs(rest).max() > _SAME or not slopes[one].any()
+    free[free] = is_kept
+    return free
 
-    def lines(constants: Floats) -> Floats:
-        linear.code["constant"][positions] = constants
-        return backend.values(linear, data)[:, : data.row_count]
 
-    with np.errstate(all="ignore"):
-        solution = least_squares(
-            lambda constants: np.nan_to_num(lines(constants)[0], nan=_AFTER_A_FAULT).clip(
-                -_AFTER_A_FAULT, _AFTER_A_FAULT
-            ),
-            program.code["constant"][positions],
-            lambda constants: np.nan_to_num(lines(constants)[1:].T, posinf=0, neginf=0),
-            max_nfev=_MOST_STEPS,
-            **_TOLERANCES,
-            **method,
-        )
-    result = with_own_code(program)
-    result.code["constant"][positions] = solution.x
-    return result
+def _solve(residuals: Residuals, start: Floats, method: dict[str, str]) -> Programs:
+    solution = least_squares(
+        lambda at: np.nan_to_num(residuals.lines(at)[0], nan=_AFTER_A_FAULT).clip(
+            -_AFTER_A_FAULT, _AFTER_A_FAULT
+        ),
+        start,
+        lambda at: residuals.lines(at)[1:].T.clip(-_AFTER_A_FAULT, _AFTER_A_FAULT),
+        max_nfev=_MOST_STEPS,
+        **_TOLERANCES,
+        **method,
+    )
+    return residuals.program(solution.x)
+
+
+def _with_linear_constants_solved(residuals: Residuals) -> Floats:
+    """After a change of the target's units these are far off, and would drag the others astray."""
+    start, slopes = residuals.start, residuals.lines(residuals.start)[1:]
+    is_linear = np.zeros(len(start), np.bool_)
+    for place in range(len(start)):
+        is_linear[place] = True
+        moved = residuals.lines(np.where(is_linear, 1.5 * start + 0.1, start))[1:]
+        is_linear[place] = np.allclose(moved[is_linear], slopes[is_linear], rtol=_SAME, atol=0)
+    constants, (slopes, scales) = np.where(is_linear, 0.0, start), _normalised(slopes[is_linear])
+    if not np.isfinite(at_zero := residuals.lines(constants)[0]).all():
+        return start
+    constants[is_linear] = -np.linalg.lstsq(slopes.T, at_zero)[0] / scales
+    return constants if np.isfinite(constants).all() else start
+
+
+def _normalised(lines: Floats) -> tuple[Floats, Floats]:
+    scales = np.abs(lines).max(axis=1, initial=np.finfo(float).tiny)
+    return lines / scales[:, None], scales

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.optimize import linprog
 
-from gpc.codegen.ir import Flags, Floats, Programs, with_own_code
+from gpc.codegen.ir import Flags, Floats, Programs
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
-from gpc.runtime.fitting import linearise
+from gpc.runtime.jacobian import Residuals
 from gpc.runtime.losses import ERRORS
 
 _MOST_STEPS, _REAL_GAIN = 30, 1e-5
@@ -15,30 +15,23 @@ _FIRST_REACH = 100.0  # how far one constant may move a prediction, in largest e
 
 
 def fit_minimax(program: Programs, free: Flags, data: Dataset, backend: Backend) -> Programs:
-    linear, positions = linearise(program, free, data, ERRORS), np.flatnonzero(free)
-
-    def lines(constants: Floats) -> Floats:
-        linear.code["constant"][positions] = constants
-        return backend.values(linear, data)[:, : data.row_count]
-
-    best, rows, reach = program.code["constant"][positions], np.empty(0, np.int64), _FIRST_REACH
-    at_best = latest = lines(best)
+    residuals = Residuals(program, free, data, backend, ERRORS)
+    best, rows, reach = residuals.start, np.empty(0, np.int64), _FIRST_REACH
+    at_best = latest = residuals.lines(best)
     for _ in range(_MOST_STEPS):
         order, worst = np.argsort(latest[0]), np.abs(at_best[0]).max()
         rows, known = np.union1d(rows, [order[:_NEW_ROWS], order[-_NEW_ROWS:]]), len(rows)
         if not 0 < worst < np.inf:
             break
-        step, promised = _best_step(np.nan_to_num(at_best[:, rows] / worst, posinf=0, neginf=0), reach)
+        step, promised = _best_step(at_best[:, rows] / worst, reach)
         if promised > 1 - _REAL_GAIN:
             break
-        latest = lines(best + step)
+        latest = residuals.lines(best + step)
         if np.abs(latest[0]).max() < worst:
             best, at_best, reach = best + step, latest, 2 * reach
         elif known == len(rows) or not np.abs(latest[0, rows]).max() < worst:  # the line was a poor guide
             reach /= 8
-    result = with_own_code(program)
-    result.code["constant"][positions] = best
-    return result
+    return residuals.program(best)
 
 
 def _best_step(lines: Floats, reach: float) -> tuple[Floats, float]:

@@ -13,10 +13,27 @@ Boxes = Floats  # by box and input: the lowest and the highest value
 
 _MOST_DOUBTFUL_BOXES = 2048
 _MOST_HALVINGS = 40
+_TAIL_ROWS, _TAIL_REACH = 8, 2.0
+_LEAST_MARGIN, _MARGIN_ROWS, _MOST_MARGIN = 0.03, 15.0, 0.5
 
 
 def box_of(rows: Floats) -> Boxes:
     return np.stack([rows.min(axis=0), rows.max(axis=0)], axis=-1)[None]
+
+
+def widened_box(X: Floats) -> Boxes:
+    """New rows will fall a little outside the old, the more so the fewer those are."""
+    low, high = box_of(X)[0].T
+    margins = min(_LEAST_MARGIN + _MARGIN_ROWS / len(X), _MOST_MARGIN) * (high - low)
+    ends = [(_lowered(x, margin), -_lowered(-x, margin)) for x, margin in zip(X.T, margins, strict=True)]
+    return np.array([ends])
+
+
+def _lowered(column: Floats, margin: float) -> float:
+    """No input crosses zero. One reaches it only if its lowest values thin out towards it."""
+    lowest = np.partition(column, min(_TAIL_ROWS, len(column)) - 1)[:_TAIL_ROWS]
+    low, tail = float(lowest.min()), float(np.ptp(lowest))
+    return low - margin if low < 0 else max(low - margin, 0.0 if low < _TAIL_REACH * tail else low / 2)
 
 
 def as_columns(boxes: Boxes, form: FloatFormat) -> Columns:

@@ -160,3 +160,40 @@ def test_a_tolerance_out_of_reach_warns_and_gives_the_closest_model():
 def test_contradictory_settings_are_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         fitted(A, **options)
+
+
+@pytest.mark.parametrize("case", ["max", "weights", "tails"])
+@pytest.mark.parametrize("seed", range(2))
+def test_noise_gives_a_constant_when_a_few_rows_decide(case, seed):
+    y, weights = np.random.default_rng(seed).normal(size=len(X)), np.where(np.arange(len(X)) < 30, 1, 1e-6)
+    regressor = SymbolicRegressor(
+        loss="max" if case == "max" else "mse", max_evaluations=8000, random_state=seed
+    )
+    regressor.fit(X, np.exp(y) if case == "tails" else y, weights if case == "weights" else None)
+    assert regressor.model_.size == 1
+
+
+def test_a_law_is_found_among_many_idle_inputs():
+    rows = np.random.default_rng(1).uniform(1, 5, (200, 30))
+    model = fitted(
+        0.0013 * rows[:, 2] * rows[:, 0] ** 1.852 / rows[:, 17] ** 1.37, rows, max_evaluations=10**5
+    ).model_
+    assert (model.used_inputs, model.size) == (("x0", "x2", "x17"), 11)
+
+
+def test_a_year_of_unix_times_hides_no_law():
+    times = 1.7e9 + (A[:, None] - 1) * 1.5e7
+    z = (times[:, 0] - 1.7e9) / 1e7
+    assert fitted(z / (1 + z * z), times, max_evaluations=10**5).model_.scores["max_error"] < 1e-10
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e170])
+def test_a_target_of_extreme_magnitude_is_fitted(scale):
+    assert fitted((np.tan(A / 3) * B) * scale, max_evaluations=10_000).model_.scores["r2"] > 0.99999
+
+
+@pytest.mark.parametrize("formula", ["20*exp(a/-4.2) + 5", "a*(b + c*d)"])
+def test_a_law_is_written_as_people_write_it(formula):
+    assert (
+        str(fitted(Model.from_formula(formula, list(X)).predict(X), max_evaluations=10**5).model_) == formula
+    )

@@ -36,8 +36,19 @@ def test_a_weight_counts_as_repeated_rows():
     np.testing.assert_allclose(constants(DECAY.refit(ROWS, Y, counts)), constants(repeated), rtol=1e-6)
 
 
+@pytest.mark.parametrize("scale", [1e-20, 3000, 1e20])
+def test_the_targets_units_may_change(scale):
+    np.testing.assert_allclose(
+        DECAY.refit(ROWS, Y * scale).predict(ROWS), DECAY.refit(ROWS, Y).predict(ROWS) * scale, rtol=1e-6
+    )
+
+
+def test_a_one_that_is_structure_stays_one():
+    assert constants(Model.from_formula("2*t**-2").refit(ROWS, 3 / T**2)) == pytest.approx([3, 1])
+
+
 def test_held_constants_stay():
-    model = DECAY.refit(ROWS, Y, hold=[0.1])
+    model = DECAY.refit(ROWS, Y, hold=0.1)
     gain, offset = np.polyfit(np.exp(-0.1 * T), Y, 1)
     np.testing.assert_allclose(constants(model), [gain, -0.1, offset], rtol=1e-7)
 
@@ -56,6 +67,7 @@ def test_an_unknown_is_one_number_wherever_it_stands():
         (DECAY, 2, {}, "2 cannot fix 3 constants"),
         (DECAY, 9, {"hold": [7]}, "no such constant"),
         (DECAY, 9, {"unknowns": {"q": 1}}, "'q'"),
+        (DECAY, 9, {"unknowns": ["t"]}, "must be a dict"),
         (DECAY, 9, {"loss": "l7"}, "unknown loss"),
         (Model.from_formula("log(t - 1)"), 9, {}, "no finite value on 3 of the rows"),
         (Model.from_formula("2*s"), 9, {}, "no column 's'"),

@@ -1,1 +1,1 @@
-"""The search for laws: formulas built from products of powers, whose exponents are fitted."""
+"""Forms, which are formulas built from products of powers, and the symmetries that make a law plainer."""

@@ -57,6 +57,7 @@ def find_reduction(formula: Programs, rows: TrainingData, error: float, backend:
     )
     if not np.isfinite(slopes).all() or not slopes[:, 0].any():
         return None
+    slopes /= np.abs(slopes[:, 0]).max()
     _, strengths, directions = np.linalg.svd(slopes / np.linalg.norm(slopes[:, 0]), full_matrices=False)
     for rank in range(max(2, int((strengths > min(_FLAT_ERRORS * error, _FLAT)).sum())), len(strengths)):
         outer, *groups = _echelon(directions[:rank])

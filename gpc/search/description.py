@@ -17,7 +17,9 @@ _WAVES, _WAVE_SHARE = (OPCODES["sin"], OPCODES["cos"]), 0.5  # a frequency can b
 _STEPS_PER_NAT = 1000
 
 
-def description_lengths(formulas: Programs, surcharges: Indexes, row_count: int, input_count: int) -> Floats:
+def description_lengths(
+    formulas: Programs, surcharges: Indexes, row_count: float, input_count: int
+) -> Floats:
     """In nats, for one-output programs. `surcharges` count as further operations."""
     ops, log_rows = formulas.code["op"], math.log(row_count)
     firsts, is_constant = np.repeat(formulas.starts[:-1], np.diff(formulas.starts)), ops == CONSTANT

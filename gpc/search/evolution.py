@@ -12,12 +12,12 @@ from gpc.representations.randomness import new_streams
 from gpc.representations.tree import Trees, trees_of
 from gpc.runtime.choice import for_population
 from gpc.runtime.dataset import Dataset
-from gpc.runtime.poles import as_columns
+from gpc.runtime.poles import as_columns, widened_box
 from gpc.search.archive import ISLANDS, Archive, Candidates, Entries
 from gpc.search.breeding import Breeder
 from gpc.search.budget import estimated_seconds
 from gpc.search.guidance import Guide
-from gpc.search.rules import Rules, widened_box
+from gpc.search.rules import Rules
 from gpc.search.scaling import bare_formulas, scaled, scaled_in_every_way
 from gpc.search.screening import Origins
 from gpc.search.strand import Strand

@@ -43,7 +43,7 @@ class Finisher:
                 printed_size(formula),
                 self._cleaned(formula, self.clock.has_run_out and not is_exact),
             )
-            if _has_trivial_constants(formula):
+            if is_exact or _has_trivial_constants(formula):
                 formula = min(
                     self.simplified(formula),
                     formula,
@@ -93,13 +93,13 @@ class Finisher:
         if self.fits_constants and self.sample.loss.power == 1 and not is_late:
             fitted = fit_to_loss(formula, self.sample, self.backend)
             formula = min(formula, fitted, key=lambda each: self.backend.losses(each, self.everything)[0])
-        return shorten_constants(formula, self.sample, self.backend, self.slack)
+        return shorten_constants(formula, self.sample, self.backend, self.slack, free)
 
 
 def _has_trivial_constants(formula: Programs) -> bool:
-    """Halves and quarter turns, which simplifying may absorb."""
+    """Simple fractions and quarter turns, which simplifying may absorb."""
     constants = formula.code["constant"][constant_positions(formula)]
-    multiples = np.outer(constants[np.abs(constants) <= _LARGEST_TRIVIAL], [2, 2 / np.pi])
+    multiples = np.outer(constants[np.abs(constants) <= _LARGEST_TRIVIAL], [12, 2 / np.pi])
     return bool(np.isclose(multiples, multiples.round(), rtol=1e-12, atol=0).any())
 
 

@@ -91,10 +91,8 @@ class _Fit:
     def __init__(self, data: TrainingData, settings: Settings, clock: Clock) -> None:
         self.data, self.settings, self.clock = data, settings, clock
         self.loss = loss_for(settings.loss, data.y, settings.huber_delta)
-        self.backend, self.generator = (
-            open_backend(for_population(settings.backend)),
-            np.random.default_rng(settings.random_state),
-        )
+        self.backend = open_backend(for_population(settings.backend))
+        self.generator = np.random.default_rng(settings.random_state)
         self.everything = Dataset(data.X, data.y, data.weights, self.loss, FLOAT64)
         self.scorer, self.box = Scorer(self.everything, data.weights, self.backend), box_of(data.X)
         self.sample, self._restarts = Sample(data, self.generator, settings.time_limit), 0
@@ -122,10 +120,8 @@ class _Fit:
                 f"none of {budget.spent:,} formulas was finite, varied with the inputs and had at most "
                 f"{self.settings.max_size} nodes; this representation may need a larger max_size"
             )
-        learner, searched = (
-            search.team.evolution.breeder.representation,
-            [self.data.inputs[column] for column in columns],
-        )
+        learner = search.team.evolution.breeder.representation
+        searched = [self.data.inputs[column] for column in columns]
         tables = learned_tables(learner.tables, searched) if isinstance(learner, SampledTrees) else None
         return Result(
             self._deliver(concatenate([self.task.starts, search.team.drafts()])),
@@ -157,7 +153,7 @@ class _Fit:
         criteria = judge.criteria(max(self.scorer.resolution, self.task.exact_loss))
         finished = finish_drafts(concatenate([mean, drafts]), self._finisher(), criteria)
         contenders = judge.contenders(finished, criteria)
-        front = criteria.front(contenders, chosen := criteria.choose(contenders))
+        front = criteria.front(contenders, chosen := judge.choose(contenders, criteria))
         models = [self._model(each.formula, proved_finite=each.is_proved) for each in front]
         return replace(models[[each is chosen for each in front].index(True)], front=tuple(models))
 

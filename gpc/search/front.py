@@ -42,11 +42,11 @@ class Criteria:
     rules: Rules
     tolerance: float | None
     resolution: float  # losses below this are rounding errors, and count as equal
-    row_count: int
+    row_count: float  # as many as would tell as much, if all weighed alike
     input_count: int
 
     def admits(self, formula: Programs) -> bool:
-        return bool(self.rules.are_kept(formula)[0] and printed_size(formula) <= self.rules.max_size)
+        return bool(self.rules.are_allowed(formula)[0] and printed_size(formula) <= self.rules.max_size)
 
     def price(self, formula: Programs) -> int:
         return printed_size(formula) + int(self.rules.surcharges(formula)[0])

@@ -1,26 +1,30 @@
 """Formulas in the user's units, held against the settings and all of the rows."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
-from gpc.codegen.ir import Programs, concatenate
+from gpc.codegen.ir import Floats, Programs, concatenate
 from gpc.codegen.operators import BY_OPCODE
 from gpc.codegen.parser import parse
 from gpc.data.arrays import TrainingData
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Columns, Dataset
-from gpc.runtime.poles import as_columns, box_of, is_proved_finite
+from gpc.runtime.poles import as_columns, box_of, is_proved_finite, widened_box
 from gpc.search.front import Contender, Criteria
-from gpc.search.rules import Rules, widened_box
+from gpc.search.rules import Rules
 from gpc.search.settings import Settings
 
 # Factors on the loss, for a doubt about poles within the ranges of the inputs, or just outside them.
 _SUSPECT, _NEAR_A_POLE, _MOST_NEAR_A_POLE = 2.0, 1.1, 1.5
+_EXTREME_ROWS = 3.0  # times the root of their number
+_ORDINARY_TAILS = 4.0  # the relative variance of squared errors, which is 2 for normal ones
+_LEAST_ROWS = 30
 _CLEAR_GAIN = 4
 _PROBES, _WILD = 4096, 1.5  # a spike leaves the range of the target by this many widths
 _NEAR_A_POLE_ROWS = 12  # with fewer rows, a new one more often lies outside their ranges
@@ -33,7 +37,14 @@ class Judge:
         self._rules = Rules.of(settings, as_columns(self._wide_box, FLOAT64), backend)
 
     def criteria(self, resolution: float) -> Criteria:
-        row_count, input_count = self.data.X.shape
+        shares = (
+            np.ones(len(self.data.y))
+            if self.data.weights is None
+            else self.data.weights / self.data.weights.max()
+        )
+        row_count, input_count = shares.sum() ** 2 / np.square(shares).sum(), len(self.data.inputs)
+        if self.everything.loss.reduction.combine == "max":  # which only the extreme rows decide
+            row_count = min(row_count, _EXTREME_ROWS * math.sqrt(row_count))
         return Criteria(self._rules, self.settings.tolerance, resolution, row_count, input_count)
 
     def contenders(self, formulas: Iterable[Programs], criteria: Criteria) -> list[Contender]:
@@ -44,6 +55,18 @@ class Judge:
             return admitted
         bar = min(self._typical_error(each.formula) for each in trusted) / _CLEAR_GAIN
         return [each for each in admitted if each.risk < _SUSPECT or self._typical_error(each.formula) < bar]
+
+    def choose(self, contenders: Sequence[Contender], criteria: Criteria) -> Contender:
+        """Where errors have heavy tails, a few rows make up their squares, and so the rows count for less."""
+        chosen = criteria.choose(contenders)
+        errors = self._errors(chosen.formula) * self.everything.extra("root")
+        if self.everything.loss.objective or not errors.any():
+            return chosen
+        squares = np.square(errors / np.abs(errors).max())
+        discount = max(1.0, squares.var() / squares.mean() ** 2 / _ORDINARY_TAILS)
+        return replace(
+            criteria, row_count=max(criteria.row_count / discount, min(criteria.row_count, _LEAST_ROWS))
+        ).choose(contenders)
 
     def starts(self) -> Programs:
         return concatenate([self._start(text) for text in self.settings.starting_formulas()])
@@ -62,13 +85,19 @@ class Judge:
         return float(self.everything.in_target_units(self.backend.losses(formula, self.everything))[0])
 
     def _typical_error(self, formula: Programs) -> float:
-        values = self.backend.values(formula, self.everything)[0, : len(self.data.y)]
-        return float(np.median(np.abs(values - self.data.y)))
+        return float(
+            np.quantile(np.abs(self._errors(formula)), 0.5, method="inverted_cdf", weights=self.data.weights)
+        )
+
+    def _errors(self, formula: Programs) -> Floats:
+        return np.asarray(self.backend.values(formula, self.everything)[0, : len(self.data.y)] - self.data.y)
 
     def _contender(self, formula: Programs, criteria: Criteria) -> Contender:
-        is_safe = is_proved_finite(formula, self._wide_box, self.backend)
-        is_proved = is_safe or is_proved_finite(formula, self._box, self.backend)
-        risk = 1.0 if is_safe else min(_NEAR_A_POLE + _NEAR_A_POLE_ROWS / len(self.data.y), _MOST_NEAR_A_POLE)
+        has_margin = is_proved_finite(formula, self._wide_box, self.backend)
+        is_proved = has_margin or is_proved_finite(formula, self._box, self.backend)
+        risk = (
+            1.0 if has_margin else min(_NEAR_A_POLE + _NEAR_A_POLE_ROWS / len(self.data.y), _MOST_NEAR_A_POLE)
+        )
         risk = risk if is_proved and not self._has_spike(formula) else _SUSPECT
         return Contender(formula, criteria.price(formula), self._loss(formula), risk, is_proved)
 

@@ -1,23 +1,21 @@
-"""What a formula may look like, what it costs, and where it must be finite."""
+"""What a formula may look like, what it costs, and the box on which it must be finite."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from gpc.codegen.ir import Flags, Floats, Indexes, Programs
+from gpc.codegen.ir import Flags, Indexes, Programs
 from gpc.codegen.operators import CONSTANT, INPUT, OPCODE_COUNT, OPCODES, SIZE
 from gpc.codegen.passes.sizes import formula_sizes, nesting_depths
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Columns
-from gpc.runtime.poles import Boxes, are_finite, box_of
+from gpc.runtime.poles import are_finite
 from gpc.search.settings import Settings
 
 FORBIDDEN = 1 << 40  # in place of a price
 
 _ALWAYS_ALLOWED = ("add", "sub", "mul", "neg", "square", "cube")  # as scaling and simplifying bring them in
-_TAIL_ROWS, _TAIL_REACH = 8, 2.0
-_LEAST_MARGIN, _MARGIN_ROWS, _MOST_MARGIN = 0.03, 15.0, 0.5
 
 
 @dataclass(frozen=True)
@@ -71,10 +69,10 @@ class Rules:
             verdicts &= nesting_depths(programs, _flagged(names)) <= most
         return verdicts
 
-    def are_kept(self, programs: Programs) -> Flags:
+    def are_allowed(self, programs: Programs) -> Flags:
         """The rules on operators and their nesting."""
         others = formula_sizes(programs, (~self.opcodes).astype(np.int64))
-        return np.logical_and(others == 0, self.nest_well(programs))
+        return np.asarray((others == 0) & self.nest_well(programs))
 
     def are_safe(self, programs: Programs) -> Flags:
         return are_finite(programs, self.box, self.backend)
@@ -82,18 +80,3 @@ class Rules:
 
 def _flagged(names: Iterable[str]) -> Flags:
     return np.isin(range(OPCODE_COUNT), [OPCODES[name] for name in names])
-
-
-def widened_box(X: Floats) -> Boxes:
-    """New rows will fall a little outside the old, the more so the fewer those are."""
-    low, high = box_of(X)[0].T
-    margins = min(_LEAST_MARGIN + _MARGIN_ROWS / len(X), _MOST_MARGIN) * (high - low)
-    ends = [(_lowered(x, margin), -_lowered(-x, margin)) for x, margin in zip(X.T, margins, strict=True)]
-    return np.array([ends])
-
-
-def _lowered(column: Floats, margin: float) -> float:
-    """No input crosses zero. One reaches it only if its lowest values thin out towards it."""
-    lowest = np.partition(column, min(_TAIL_ROWS, len(column)) - 1)[:_TAIL_ROWS]
-    low, tail = float(lowest.min()), float(np.ptp(lowest))
-    return low - margin if low < 0 else max(low - margin, 0.0 if low < _TAIL_REACH * tail else low / 2)

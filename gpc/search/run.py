@@ -44,7 +44,7 @@ class Search:
                 budget.spend(count, strand.seconds_each)
                 self._review(strand)
                 if self._best is not None:
-                    self.team.look_for_views(self._best)
+                    self.team.think_again(self._best)
                     self.history.append(self._summary(generation, self._best))
                     if on_progress and time.monotonic() > reported + REPORT_SECONDS:
                         formula, reported = (
@@ -66,7 +66,7 @@ class Search:
         if self._marks.get(strand) == (mark := (entry["loss"], entry["size"])):
             return
         self._marks[strand], best = mark, strand.best()
-        if not self.team.evolution.breeder.rules.are_kept(best)[0]:
+        if not self.team.evolution.breeder.rules.are_allowed(best)[0]:
             return
         is_at_its_goal = entry["loss"] <= strand.breeder.goal
         if is_at_its_goal and self.task.settings.fit_iterations:

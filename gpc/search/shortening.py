@@ -6,7 +6,7 @@ from itertools import batched
 
 import numpy as np
 
-from gpc.codegen.ir import Floats, Programs, constant_positions, with_own_code
+from gpc.codegen.ir import Flags, Floats, Programs, constant_positions, with_own_code
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
 
@@ -15,9 +15,14 @@ _AT_ONCE = 5
 _ROUNDING_EPSILONS = 8
 
 
-def shorten_constants(program: Programs, data: Dataset, backend: Backend, slack: float) -> Programs:
+def shorten_constants(
+    program: Programs, data: Dataset, backend: Backend, slack: float, free: Flags | None = None
+) -> Programs:
     """All changes together raise the loss by at most the fraction `slack`."""
-    program, positions = with_own_code(program), constant_positions(program)
+    program, positions = (
+        with_own_code(program),
+        constant_positions(program) if free is None else np.flatnonzero(free),
+    )
 
     def losses(programs: Programs) -> Floats:
         return data.in_target_units(backend.losses(programs, data))

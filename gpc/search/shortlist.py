@@ -51,7 +51,7 @@ def _hopeful(drafts: Programs, baseline: float, finisher: Finisher, criteria: Cr
     """Those that a refit might bring to the front, the likeliest first."""
     most, sizes = criteria.rules.max_size + SPARE_NODES, formula_sizes(drafts)
     drafts = select(
-        drafts, np.flatnonzero((sizes <= _MOST_SHRINKING * most) & criteria.rules.are_kept(drafts))
+        drafts, np.flatnonzero((sizes <= _MOST_SHRINKING * most) & criteria.rules.are_allowed(drafts))
     )
     losses = finisher.losses(drafts)
     losses[(formula_sizes(drafts) > most) & ~finisher.are_nearly_exact(losses)] = np.inf

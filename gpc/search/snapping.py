@@ -111,6 +111,12 @@ def _simple_numbers(position: int, constant: float, is_phase: bool, is_exact: bo
             yield _Offer(1 + denominator, position, nearest / denominator, spacing)
     if is_exact and math.isclose(short := float(f"{constant:.{_EXACT_DIGITS}g}"), constant, rel_tol=1e-8):
         yield _Offer(2 + len(_LARGEST), position, short, 0.0)
+    elif (
+        is_exact
+        and constant
+        and math.isclose(short := float(f"{1 / constant:.{_EXACT_DIGITS}g}"), 1 / constant, rel_tol=1e-10)
+    ):
+        yield _Offer(2 + len(_LARGEST), position, 1 / short, 0.0)
 
 
 def _with(offer: _Offer, snapped: Snapped) -> Snapped:

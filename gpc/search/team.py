@@ -7,47 +7,36 @@ from dataclasses import replace
 import numpy as np
 
 from gpc.codegen.floats import FLOAT32, FLOAT64
-from gpc.codegen.ir import Programs, concatenate
-from gpc.data.arrays import TrainingData
-from gpc.laws.hunt import Hunt, evened_weights
-from gpc.laws.symmetry import Reduction, find_reduction
-from gpc.laws.views import SAME, TRANSFORMS, View
+from gpc.codegen.ir import Programs, concatenate, used_columns
 from gpc.search.budget import Budget
 from gpc.search.evolution import Evolution
+from gpc.search.hunt import MOST_INPUTS, Hunt
 from gpc.search.linear_drafts import linear_drafts
-from gpc.search.sampling import rows_of
+from gpc.search.lookout import Lookout, Shares
 from gpc.search.strand import Order, Strand
 from gpc.search.task import Task
 
+_FIRST_LOOK, _LOOK_RATIO = 0.15, 1.5  # when to think again, in seconds of effort
 _OPENING_SECONDS = 0.05  # in which the hunt gets as much as evolution
 _LAWLIKE = 0.06  # an error below this share of the target's deviation
-_HUNT_SOLVED = 3.0
-_NOISELESS = 2e-3
-_LEVEL = 1.05
-# Shares of the effort, where evolution has one.
-_HUNT_AHEAD, _HUNT_BEHIND, _HUNT_HOPELESS = 1.5, 0.7, 0.08
-_REDUCED, _TRANSFORMED, _VIEW_EVOLUTION = 2.0, 1.0, 0.3
-_TRANSFORMS_FROM = 0.3
-_FIRST_LOOK, _LOOK_RATIO = 0.15, 1.5  # when to look for a reduction, in seconds of effort
-_VIEW_ROWS = 256
+_WORTH_A_HUNT = 0.25  # likewise, for a hunt among some of many inputs
+_LEVEL = 1.05  # losses within this factor count as alike
+_HUNT_SOLVED, _HUNT_AHEAD, _HUNT_BEHIND, _HUNT_HOPELESS = 3.0, 1.5, 0.7, 0.08  # shares beside evolution's 1
 
 
 class Team:
     def __init__(self, task: Task, generator: np.random.Generator) -> None:
         self.task, self.generator = task, generator
-        self.evolution = Evolution(task, FLOAT32, generator)
-        self.hunt = Hunt(task, generator) if Hunt.suits(task) else None
-        self._reduction: Reduction | None = None
-        self._views: dict[View, dict[Strand, float]] = {}  # with each strand's share
-        self._helpers: dict[Strand, float] = {}  # the strands of the views that are in use
+        self.evolution, self._lookout = Evolution(task, FLOAT32, generator), Lookout(task, generator)
+        self._is_wide = len(task.units.columns) > MOST_INPUTS
+        self.hunt = Hunt(task, generator) if Hunt.suits(task) and not self._is_wide else None
         self._stuck: set[Strand] = set()
         self._retired: list[Strand] = []
         self._next_look = _FIRST_LOOK
 
     @property
     def strands(self) -> list[Strand]:
-        reduced = (strand for pair in self._views.values() for strand in pair)
-        return [*self._retired, self.evolution, *filter(None, [self.hunt]), *reduced]
+        return [*self._retired, self.evolution, *filter(None, [self.hunt]), *self._lookout.strands]
 
     def drafts(self) -> Programs:
         found = [strand.drafts() for strand in self.strands if not strand.archive.is_empty]
@@ -86,45 +75,35 @@ class Team:
             self.evolution = Evolution(self.task, FLOAT64, self.generator)
         self._stuck.add(strand)
 
-    def look_for_views(self, best: Programs) -> None:
+    def think_again(self, best: Programs) -> None:
         """Now and then, once there is a formula so good that a law may lie behind it."""
         effort = sum(strand.effort for strand in self.strands)
-        if self.hunt is None or effort < self._next_look or not self._is_lawlike:
+        if effort < self._next_look or self._relative_error > _WORTH_A_HUNT or not Hunt.suits(self.task):
             return
-        self._next_look = _LOOK_RATIO * effort
-        sample = self.task.sample
-        rows, error = (
-            rows_of(sample, self.generator.permutation(len(sample.y))[:_VIEW_ROWS]),
-            self._relative_error,
-        )
-        self._reduction = (
-            find_reduction(
-                best, replace(rows, weights=evened_weights(rows.y, rows.weights)), error, self.task.backend
-            )
-            or self._reduction
-        )
-        transforms = TRANSFORMS if effort > _TRANSFORMS_FROM else ()
-        self._helpers = {}
-        for view in (View(self._reduction, each) for each in (*[SAME] * bool(self._reduction), *transforms)):
-            if view not in self._views:
-                self._views[view] = self._strands_for(view, rows, error * self.task.data.deviation)
-            self._helpers |= self._views[view]
+        if self._is_wide:
+            self._hunt_among_inputs_of(best)
+        if self._is_lawlike:
+            self._lookout.look(best, self._relative_error, effort)
+        if self._is_wide or self._is_lawlike:
+            self._next_look = _LOOK_RATIO * effort
 
-    def _strands_for(self, view: View, rows: TrainingData, error: float) -> dict[Strand, float]:
-        if (task := view.task(self.task, rows, evened_weights(rows.y, rows.weights), error)) is None:
-            return {}
-        share = _REDUCED if view.transform == SAME else _TRANSFORMED
-        return {
-            Hunt(task, self.generator, self._relative_error < _NOISELESS): share,
-            Evolution(task, FLOAT32, self.generator): share * _VIEW_EVOLUTION,
-        }
+    def _hunt_among_inputs_of(self, best: Programs) -> None:
+        columns = used_columns(best)
+        if 0 < len(columns) <= MOST_INPUTS and not (
+            self.hunt and set(columns) <= set(self.hunt.units.columns)
+        ):
+            self._retired += filter(None, [self.hunt])
+            self.hunt = Hunt(replace(self.task, units=self.task.units.only(columns)), self.generator)
 
-    def _shares(self) -> dict[Strand, float]:
-        hunt: dict[Strand, float] = {self.hunt: self._hunt_share(self.hunt)} if self.hunt else {}
-        if self.hunt and self.hunt.best_loss <= self.task.exact_loss:  # what is left is to tidy up
+    def _shares(self) -> Shares:
+        if self.hunt is None:
+            return {self.evolution: 1.0}
+        if self.hunt.best_loss <= self.task.exact_loss:  # what is left is to tidy up
             return {self.evolution: 1.0, self.hunt: _HUNT_SOLVED}
-        helpers = {strand: share for strand, share in self._helpers.items() if strand not in self._stuck}
-        return {self.evolution: 1.0, **hunt, **helpers}
+        helpers = {
+            strand: share for strand, share in self._lookout.in_use.items() if strand not in self._stuck
+        }
+        return {self.evolution: 1.0, self.hunt: self._hunt_share(self.hunt), **helpers}
 
     def _hunt_share(self, hunt: Hunt) -> float:
         if hunt.effort < _OPENING_SECONDS:

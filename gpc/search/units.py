@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from gpc.codegen.builder import Builder
-from gpc.codegen.ir import Floats, Indexes, Programs, concatenate
-from gpc.codegen.operators import ADD, MUL, SUB
+from gpc.codegen.ir import Floats, Indexes, Programs, concatenate, used_columns, with_own_code
+from gpc.codegen.operators import ADD, INPUT, MUL, SUB
 from gpc.codegen.parser import parse
 from gpc.codegen.passes.templates import substitute
 from gpc.data.arrays import TrainingData
@@ -33,16 +33,22 @@ class Units:
     target_scale: float
 
     @classmethod
-    def of(cls, data: TrainingData, loss: Loss) -> Units:
+    def of(cls, data: TrainingData, loss: Loss, large_offset: float = _LARGE_OFFSET) -> Units:
         low, high = data.X.min(axis=0), data.X.max(axis=0)
         columns = np.flatnonzero(low < high)
         low, high = low[columns], high[columns]
-        centres = np.array([centre_of(*ends) for ends in zip(low.tolist(), high.tolist(), strict=True)])
+        centres = np.array(
+            [centre_of(*ends, large_offset) for ends in zip(low.tolist(), high.tolist(), strict=True)]
+        )
         scales = np.array([_scale(reach) for reach in np.maximum(abs(low - centres), abs(high - centres))])
         mean, deviation = mean_and_deviation(data.y, np.full(len(data.y), 1 / len(data.y)))
         if loss.is_relative:
             return cls(columns, centres, scales, 0.0, power_of_two_near(float(abs(data.y).max())))
         return cls(columns, centres, scales, mean, power_of_two_near(deviation))
+
+    def only(self, columns: Indexes) -> Units:
+        kept = np.isin(self.columns, columns)
+        return replace(self, columns=self.columns[kept], centres=self.centres[kept], scales=self.scales[kept])
 
     def for_search(self, data: TrainingData) -> TrainingData:
         X = (data.X[:, self.columns] - self.centres) / self.scales
@@ -52,10 +58,23 @@ class Units:
         return substitute(programs, self._definitions)
 
     def on_search_inputs(self, programs: Programs, row: Floats) -> Programs:
-        """Columns that do not vary become their number in the row."""
-        definitions = [parse(repr(number), ()) for number in row.tolist()]
-        for own, column in enumerate(self.columns.tolist()):
-            definitions[column] = _line(own, (MUL, self.scales[own], 1), (ADD, self.centres[own], 0))
+        """Columns that the search does not see become their number in the row."""
+        read, places = (
+            used_columns(programs),
+            {column: own for own, column in enumerate(self.columns.tolist())},
+        )
+        definitions = [
+            _line(
+                places[column], (MUL, self.scales[places[column]], 1), (ADD, self.centres[places[column]], 0)
+            )
+            if column in places
+            else parse(repr(float(row[column])), ())
+            for column in read.tolist()
+        ]
+        programs = with_own_code(programs)
+        programs.code["column"] = np.searchsorted(read, programs.code["column"]) * (
+            programs.code["op"] == INPUT
+        )
         return substitute(programs, concatenate(definitions))
 
     @cached_property
@@ -75,11 +94,13 @@ def _line(column: int, *steps: tuple[int, float, float]) -> Programs:
     return builder.finish(value)
 
 
-def centre_of(low: float, high: float) -> float:
-    """A round number within a column that lies far from zero, such as Unix times."""
-    if abs(high) <= _LARGE_OFFSET * (high - low):
+def centre_of(low: float, high: float, large_offset: float = _LARGE_OFFSET) -> float:
+    """For a column far from zero, such as Unix times: a round number at its lower end."""
+    if low == high or abs(high) <= large_offset * (high - low):
         return 0.0
-    return round(low / 2 + high / 2, -math.floor(math.log10(high - low)))
+    decimals = -math.floor(math.log10(high - low))
+    nearest = round(low, decimals)
+    return nearest if nearest <= low else round(nearest - 10.0**-decimals, decimals)
 
 
 def _scale(reach: float) -> float:

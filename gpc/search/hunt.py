@@ -6,7 +6,6 @@ from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Floats, Programs
 from gpc.codegen.parser import parse
 from gpc.codegen.passes.templates import wrap
-from gpc.laws.breeding import MOST_COMPLEXITY, FormBreeder
 from gpc.laws.forms import FIRST_EXPONENT, HEAD, Alphabet
 from gpc.laws.lowering import lower
 from gpc.laws.reading import forms_of
@@ -14,12 +13,13 @@ from gpc.laws.variation import blank_forms
 from gpc.runtime.dataset import Dataset, power_of_two_near
 from gpc.runtime.losses import LOSSES
 from gpc.search.archive import ISLANDS, Archive, Candidates
+from gpc.search.form_breeding import MOST_COMPLEXITY, FormBreeder
 from gpc.search.scaling import shifted
 from gpc.search.strand import Strand
 from gpc.search.task import Task
 from gpc.search.units import centre_of
 
-_MOST_INPUTS = 12
+MOST_INPUTS = 12
 _ROWS, _NOISELESS_ROWS = 128, 64
 _NEEDED_OPERATORS = {"add", "mul", "div"}
 _ADOPTED_LOSS = 1e-16  # so that only rounding errors are rounded away
@@ -51,7 +51,7 @@ class Hunt(Strand):
     @staticmethod
     def suits(task: Task) -> bool:
         has_operators = set(task.settings.operator_names()) >= _NEEDED_OPERATORS
-        return task.has_extras and has_operators and len(task.units.columns) <= _MOST_INPUTS
+        return task.has_extras and has_operators
 
     def adopt(self, formula: Programs, generator: np.random.Generator) -> None:
         """Take in what another strand found, on a random island."""

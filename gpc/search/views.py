@@ -16,6 +16,7 @@ from gpc.search.task import Task
 from gpc.search.units import Units
 
 _CLEAR_OF_NOISE = 5  # errors; nearer to zero, a transformed target is mostly noise
+_MODERATE_OFFSET = 6  # times the width of a range
 _LEAST_KEPT = 0.6  # of the rows
 
 
@@ -41,6 +42,7 @@ TRANSFORMS = (
 class View:
     reduction: Reduction | None
     transform: Transform
+    is_centred: bool = False  # inputs are measured from their lower end, even where their offset is moderate
 
     def task(self, task: Task, rows: TrainingData, evened_weights: Floats, error: float) -> Task | None:
         """None if the rows do not allow it. `error` is in the target's units."""
@@ -60,7 +62,9 @@ class View:
             X[is_kept], target[is_kept], weights[is_kept], tuple(map(str, range(X.shape[1]))), None
         )
         loss, settings = LOSSES["mse"], replace(task.settings, tolerance=None)
-        units = Units.of(data, loss)
+        units = Units.of(data, loss, _MODERATE_OFFSET) if self.is_centred else Units.of(data, loss)
+        if self.is_centred and np.count_nonzero(units.centres) == np.count_nonzero(task.units.centres):
+            return None
         if len(units.columns) == 0 or np.ptp(data.y) == 0:
             return None
         return Task(
