@@ -50,7 +50,8 @@ def collect(
             _is_raised_exponential, lambda power: _opaque("exp")(power.base.args[0] * power.exp)
         )
         factored = collected.replace(lambda part: part.is_Add, _with_common_factors_out)
-        return [from_sympy(each, names) for each in dict.fromkeys([factored, collected])]
+        factored = factored.replace(lambda part: part.is_Mul, _with_scale_inside)
+        return [from_sympy(each, names) for each in dict.fromkeys([collected, factored])]
     except InputError, OverflowError, RecursionError:
         return []
 
@@ -71,6 +72,20 @@ def _with_common_factors_out(total: Expr) -> Expr:
         return total
     scale, rest = _split_signed_scale(sympy.Add(*(term / common for term in total.args)))
     return scale * (common * rest)
+
+
+def _with_scale_inside(product: Expr) -> Expr:
+    """If that makes the number in one of its sums 1: `a*(1 - 0.9*b)` and not `0.9*a*(1.1111 - b)`."""
+    scale, rest = product.as_coeff_Mul()
+    for factor in sympy.Mul.make_args(rest):
+        number, others = factor.as_coeff_Add()
+        if abs(scale) != 1 and math.isclose(abs(number * scale), 1, rel_tol=1e-14):
+            return (
+                (1 + scale * sympy.sign(number * scale) * others)
+                * (rest / factor)
+                * sympy.sign(number * scale)
+            )
+    return product
 
 
 def _apply(operator: Operator, operands: Sequence[Expr]) -> Expr:
@@ -116,7 +131,7 @@ def _power(base: Expr, exponent: Expr) -> Expr:
 
 def _wave(name: str, angle: Expr) -> Expr:
     """Without a needless minus sign, or a phase of whole quarter turns."""
-    phase, rest = angle.as_coeff_Add()
+    phase, rest = sympy.expand_mul(angle, deep=False).as_coeff_Add()
     quarters = float(phase) / (math.pi / 2)
     turned = round(quarters) if math.isclose(quarters, round(quarters), rel_tol=1e-12) else 0
     angle, turned = rest if turned else angle, turned + _WAVES.index(name)

@@ -8,7 +8,7 @@ import numpy as np
 
 from gpc.search.settings import Settings
 
-_DEFAULT_SECONDS = 16.0  # on one core
+_DEFAULT_SECONDS = 14.0  # on one core
 _GENERATION_SECONDS, _GENERATION_SHARE = (0.01, 0.04), 0.025
 _GENERATION_SIZES = (8, 4096)
 _LEAST_GENERATIONS = 20

@@ -6,6 +6,7 @@ import numpy as np
 
 from gpc.codegen.emit.formula import printed_size
 from gpc.codegen.ir import Flags, Floats, Programs, constant_positions, with_own_code
+from gpc.codegen.operators import CONSTANT, POW
 from gpc.codegen.simplify import simplify
 from gpc.runtime import interpreter
 from gpc.runtime.backend import Backend
@@ -20,7 +21,7 @@ from gpc.search.snapping import Snapper
 _POLISH, _IN_A_HURRY, _ON_ALL_ROWS = Effort(40, 1e-5), Effort(3, 1e-4), Effort(4, 1e-7)
 _PROBE_ROWS = 256
 _NEARLY_EXACT = 1000  # times the precision
-_LARGEST_TRIVIAL = 100
+_LARGEST_PHASE = 100
 
 
 @dataclass(frozen=True)
@@ -97,10 +98,15 @@ class Finisher:
 
 
 def _has_trivial_constants(formula: Programs) -> bool:
-    """Simple fractions and quarter turns, which simplifying may absorb."""
-    constants = formula.code["constant"][constant_positions(formula)]
-    multiples = np.outer(constants[np.abs(constants) <= _LARGEST_TRIVIAL], [12, 2 / np.pi])
-    return bool(np.isclose(multiples, multiples.round(), rtol=1e-12, atol=0).any())
+    """Zeros, ones, simple exponents and quarter turns, which simplifying may absorb."""
+    code = formula.code
+    constants, exponents = (
+        code["constant"][constant_positions(formula)],
+        code[code["right"][code["op"] == POW]],
+    )
+    turns = constants[np.abs(constants) <= _LARGEST_PHASE] / (np.pi / 2)
+    multiples = np.concatenate([turns, 2 * exponents["constant"][exponents["op"] == CONSTANT]])
+    return bool((np.abs(constants) == 1).any() or np.isclose(multiples, multiples.round(), 1e-12, 0).any())
 
 
 def _digit_count(formula: Programs) -> int:

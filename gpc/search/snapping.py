@@ -107,6 +107,7 @@ def _simple_numbers(position: int, constant: float, is_phase: bool, is_exact: bo
     for denominator, largest in _LARGEST.items():
         nearest, spacing = round(constant * denominator) if abs(constant) < largest else 0, 1 / denominator**2
         is_new = math.gcd(nearest, denominator) == 1 and abs(nearest) not in (0, denominator)
+        is_new &= is_exact or denominator != 3  # thirds print long, so only a law earns them
         if is_new and abs(nearest / denominator - constant) < spacing / 4:
             yield _Offer(1 + denominator, position, nearest / denominator, spacing)
     if is_exact and math.isclose(short := float(f"{constant:.{_EXACT_DIGITS}g}"), constant, rel_tol=1e-8):
