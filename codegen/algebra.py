@@ -21,6 +21,7 @@ from gpc.codegen.operators import BY_NAME, Operator
 
 _UNDOES = {"exp": "log", "log": "exp", "sin": "asin", "cos": "acos", "tan": "atan", "square": "sqrt"}
 _WAVES = ("sin", "cos")  # a quarter turn apart
+_SHORT_DIGITS = 6
 _LARGEST_SHIFT = 20  # taking more out of an exponential brings what is left close to overflow in float32
 
 
@@ -75,17 +76,18 @@ def _with_common_factors_out(total: Expr) -> Expr:
 
 
 def _with_scale_inside(product: Expr) -> Expr:
-    """If that makes the number in one of its sums 1: `a*(1 - 0.9*b)` and not `0.9*a*(1.1111 - b)`."""
+    """If that shortens the number in one of its sums: `a*(1 - 0.9*b)` and not `0.9*a*(1.1111 - b)`."""
     scale, rest = product.as_coeff_Mul()
     for factor in sympy.Mul.make_args(rest):
         number, others = factor.as_coeff_Add()
-        if abs(scale) != 1 and math.isclose(abs(number * scale), 1, rel_tol=1e-14):
-            return (
-                (1 + scale * sympy.sign(number * scale) * others)
-                * (rest / factor)
-                * sympy.sign(number * scale)
-            )
+        if (short := _nearly_short(number * scale)) and not _nearly_short(number):
+            return (short + scale * others) * (rest / factor)
     return product
+
+
+def _nearly_short(number: Expr) -> Expr | None:
+    short = float(f"{float(number):.{_SHORT_DIGITS}g}")
+    return _fraction(short) if math.isclose(short, number, rel_tol=1e-14) else None
 
 
 def _apply(operator: Operator, operands: Sequence[Expr]) -> Expr:

@@ -9,7 +9,7 @@ from common import print_heading, print_row
 from peer_results import operon_runs
 
 SECONDS = 10
-_FEW_ROWS = 30
+_FEW_ROWS, _FEW_ROWS_SECONDS = 30, 3
 _TIMES = (1, 3, 10)
 
 
@@ -45,7 +45,7 @@ def few_rows(bench):
         for seed in bench.seeds
     ]
     print_heading(f"{_FEW_ROWS} training rows", "runs with R² < 0", "least R²", "median R²")
-    for name, runs in (("gpc", _gpc_runs(bench, None, _FEW_ROWS)), ("LassoCV", lasso)):
+    for name, runs in (("gpc", _gpc_runs(bench, _FEW_ROWS_SECONDS, _FEW_ROWS)), ("LassoCV", lasso)):
         r2 = 1 - _field(runs, "error") ** 2
         print_row(name, f"{np.sum(r2 < 0)} of {r2.size}", f"{r2.min():.3g}", f"{np.median(r2):.3f}")
 

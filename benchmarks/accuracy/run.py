@@ -74,7 +74,7 @@ def main():
     parser.add_argument("--measure-peers", action="store_true", help="and store their new results")
     parser.add_argument("--plot", type=Path, default=Path("accuracy.png"))
     parser.add_argument("--verbose", action="store_true", help="print every formula")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     seeds = range(options.first_seed, options.first_seed + (1 if options.quick else options.seeds))
     stride = QUICK_STRIDE if options.quick else 1
     warm_up()

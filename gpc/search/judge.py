@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -24,7 +23,6 @@ from gpc.search.settings import Settings
 _SUSPECT, _NEAR_A_POLE, _MOST_NEAR_A_POLE = 2.0, 1.1, 1.5
 _EXTREME_ROWS = 3.0  # times the root of their number
 _ORDINARY_TAILS = 4.0  # the relative variance of squared errors, which is 2 for normal ones
-_LEAST_ROWS = 30
 _CLEAR_GAIN = 4
 _PROBES, _WILD = 4096, 1.5  # a spike leaves the range of the target by this many widths
 _NEAR_A_POLE_ROWS = 12  # with fewer rows, a new one more often lies outside their ranges
@@ -57,16 +55,17 @@ class Judge:
         return [each for each in admitted if each.risk < _SUSPECT or self._typical_error(each.formula) < bar]
 
     def choose(self, contenders: Sequence[Contender], criteria: Criteria) -> Contender:
-        """Where errors have heavy tails, a few rows make up their squares, and so the rows count for less."""
+        """By absolute errors if the squared ones have heavy tails: catching a few rows then pays too well."""
         chosen = criteria.choose(contenders)
         errors = self._errors(chosen.formula) * self.everything.extra("root")
-        if self.everything.loss.objective or not errors.any():
+        if self.everything.loss.objective or criteria.tolerance or chosen.loss <= criteria.resolution:
             return chosen
         squares = np.square(errors / np.abs(errors).max())
-        discount = max(1.0, squares.var() / squares.mean() ** 2 / _ORDINARY_TAILS)
-        return replace(
-            criteria, row_count=max(criteria.row_count / discount, min(criteria.row_count, _LEAST_ROWS))
-        ).choose(contenders)
+        if squares.var() <= _ORDINARY_TAILS * squares.mean() ** 2:
+            return chosen
+        robust = [each._replace(loss=self._mean_error(each.formula)) for each in contenders]
+        winner = criteria.choose(robust)
+        return next(each for each in contenders if each.formula is winner.formula)
 
     def starts(self) -> Programs:
         return concatenate([self._start(text) for text in self.settings.starting_formulas()])
@@ -88,6 +87,11 @@ class Judge:
         return float(
             np.quantile(np.abs(self._errors(formula)), 0.5, method="inverted_cdf", weights=self.data.weights)
         )
+
+    def _mean_error(self, formula: Programs) -> float:
+        """About their median, from which skewed noise sets a mean apart."""
+        errors = self._errors(formula)
+        return float(np.average(np.abs(errors - np.median(errors)), weights=self.data.weights))
 
     def _errors(self, formula: Programs) -> Floats:
         return np.asarray(self.backend.values(formula, self.everything)[0, : len(self.data.y)] - self.data.y)
