@@ -18,10 +18,10 @@ from gpc.search.rules import Rules
 from gpc.search.scaling import constants_by_source, read_scaling, scaled
 from gpc.search.screening import Origins, screen
 
-GUIDED_SHARE, _GUIDED_TOURNAMENT = 0.4, 16
+GUIDED_SHARE, _GUIDED_TOURNAMENT = 0.6, 24
 UNSAFE = 1.2  # the factor on the error of a formula that may have a pole
 
-_LEAST_GAIN = 2e-3
+_LEAST_GAIN = 6e-4
 _LOWEST_BAR = 1e-12  # an exact formula must not shut out a smaller one
 _BEYOND_THE_BAR = 1.02  # a first step often promises a little less than later ones reach
 

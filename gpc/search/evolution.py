@@ -24,8 +24,14 @@ from gpc.search.strand import Strand
 from gpc.search.task import Task
 
 _EXACT_EPSILONS = 8  # a loss within this many roundings of the target leaves nothing to find
+_SCALING_NODES, _SMALL = 3, 24  # of the four nodes, simplifying tends to save one
 _FIRST_TREES = 64  # random ones beside starting formulas, so that a poor start costs nothing
-_GUIDED_COST = 20.0  # beside a tree's own
+_GUIDED_COST = 28.0  # beside a tree's own
+
+
+def _room(max_size: int) -> int:
+    """For a genome. A large one will need a scale and an offset; a small law often does without."""
+    return max(max_size - _SCALING_NODES, min(max_size, _SMALL))
 
 
 class Evolution(Strand):
@@ -42,7 +48,7 @@ class Evolution(Strand):
         self.lacks_digits = form == FLOAT32 and wanted < floor  # to tell a formula that meets the goal
         will_fit, self.row = settings.fit_iterations > 0, task.sample.X[0]
         primitives = Primitives.of(
-            settings.operator_names(), len(self.units.columns), int(settings.max_size), will_fit
+            settings.operator_names(), len(self.units.columns), _room(int(settings.max_size)), will_fit
         )
         representation = open_representation(
             settings.representation, primitives, settings.operator_names(), settings.resolved_parameters()
@@ -74,7 +80,7 @@ class Evolution(Strand):
 
     def adopt(self, formulas: Programs, generator: np.random.Generator) -> None:
         """Take in formulas as trees, on every island."""
-        trees = trees_of(self.units.on_search_inputs(formulas, self.row), self.breeder.rules.max_size)
+        trees = trees_of(self.units.on_search_inputs(formulas, self.row), self.archive.genomes.shape[1])
         trees = np.repeat(trees, ISLANDS, axis=0)
         islands, streams = np.arange(len(trees)) % ISLANDS, new_streams(generator, len(trees))
         origins = Origins(islands, np.full(len(trees), math.inf), streams)

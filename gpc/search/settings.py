@@ -40,7 +40,7 @@ class Settings:
     huber_delta: float | None = (
         None  # where that loss turns from square to linear; None: from the target's spread
     )
-    max_size: int = 56  # nodes of the printed formula
+    max_size: int = 58  # nodes of the printed formula
     costs: Mapping[str, int] | str | None = (
         None  # what an operator counts for, in nodes; as text, "div=2,sin=5"
     )
