@@ -9,6 +9,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Sequence
 from fractions import Fraction
+from itertools import permutations
 
 import sympy
 
@@ -30,8 +31,8 @@ def collect(
 ) -> list[Programs]:
     """The program with like terms joined and numbers multiplied into sums, other than the kept ones.
 
-    Equal in exact arithmetic wherever the original is defined. Common factors may be taken out in a second
-    program. There is none if a constant leaves float64.
+    Equal in exact arithmetic wherever the original is defined. Further programs may move factors in or
+    out of sums. There is none if a constant leaves float64.
     Each cosine can be written with the square of "sin" or "cos" of half its angle.
     """
 
@@ -52,7 +53,8 @@ def collect(
         )
         factored = collected.replace(lambda part: part.is_Add, _with_common_factors_out)
         factored = factored.replace(lambda part: part.is_Mul, _with_scale_inside)
-        return [from_sympy(each, names) for each in dict.fromkeys([collected, factored])]
+        cancelled = collected.replace(lambda part: part.is_Mul, _with_factors_cancelled)
+        return [from_sympy(each, names) for each in dict.fromkeys([collected, cancelled, factored])]
     except InputError, OverflowError, RecursionError:
         return []
 
@@ -73,6 +75,19 @@ def _with_common_factors_out(total: Expr) -> Expr:
         return total
     scale, rest = _split_signed_scale(sympy.Add(*(term / common for term in total.args)))
     return scale * (common * rest)
+
+
+def _with_factors_cancelled(product: Expr) -> Expr:
+    """`t*(c + k/t)` becomes `t*c + k`, which is rid of a pole too."""
+    for bracket, factor in permutations(product.args, 2):
+        total, power = bracket.as_base_exp()
+        if total.is_Add and abs(power) == 1 and not factor.is_Number:
+            inside = factor**power
+            if any(1 / inside in sympy.Mul.make_args(term) for term in total.args):
+                return (
+                    product / bracket / factor * sympy.Add(*(term * inside for term in total.args)) ** power
+                )
+    return product
 
 
 def _with_scale_inside(product: Expr) -> Expr:

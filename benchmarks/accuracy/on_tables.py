@@ -1,6 +1,6 @@
 """gpc against its peers on the regression tables."""
 
-from functools import partial
+from functools import cache, partial
 
 import contestants
 import numpy as np
@@ -70,6 +70,7 @@ def against_time(bench):
     figure.savefig(bench.plot, dpi=110)
 
 
+@cache
 def _gpc_runs(bench, seconds, train_rows=None):
     """By seed and table."""
     return [

@@ -38,7 +38,7 @@ QUICK = ("tables", "tables_in_a_second", "feynman", "noisy_feynman", "strogatz",
 QUICK_STRIDE = 5
 
 
-@dataclass
+@dataclass(eq=False)
 class Bench:
     folder: Path
     seeds: range

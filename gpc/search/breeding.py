@@ -18,7 +18,7 @@ from gpc.search.rules import Rules
 from gpc.search.scaling import constants_by_source, read_scaling, scaled
 from gpc.search.screening import Origins, screen
 
-GUIDED_SHARE, _GUIDED_TOURNAMENT = 0.6, 24
+_GUIDED_TOURNAMENT = 24
 UNSAFE = 1.2  # the factor on the error of a formula that may have a pole
 
 _LEAST_GAIN = 6e-4
@@ -71,7 +71,7 @@ class Breeder:
         islands, unexplained = (archive.entries[name][parents.mothers] for name in ("island", "unexplained"))
         children = self.representation.vary(parents, streams)
         if self.guide:
-            guided = np.flatnonzero(uniforms(streams) < GUIDED_SHARE)
+            guided = np.flatnonzero(uniforms(streams) < self.guide.share)
             own = streams[guided]
             mothers = archive.tournament_winners(own, _GUIDED_TOURNAMENT)
             islands[guided], unexplained[guided] = (

@@ -18,7 +18,7 @@ _COSTS = {"vm": (2.0e-6, 1.2e-9), "interpreter": (150e-6, 40e-9), "jit": (15e-3,
 _FITTING_FACTOR = 4
 
 # After its goal is met, the search looks for something smaller: for a share of the effort, or seconds.
-_GRACE, _GRACE_WHEN_EXACT = (0.5, 1.0), (0.1, 0.15)
+_GRACE, _GRACE_WHEN_EXACT = (0.5, 1.0), (0.1, 0.3)
 
 # Finishing takes from the first of these times for one formula to the second for a whole front.
 _FINISHING_SECONDS, _FINISHING_SECONDS_PER_ROW = (0.2, 1.0), 2e-6

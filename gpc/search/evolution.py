@@ -26,7 +26,7 @@ from gpc.search.task import Task
 _EXACT_EPSILONS = 8  # a loss within this many roundings of the target leaves nothing to find
 _SCALING_NODES, _SMALL = 3, 24  # of the four nodes, simplifying tends to save one
 _FIRST_TREES = 64  # random ones beside starting formulas, so that a poor start costs nothing
-_GUIDED_COST = 28.0  # beside a tree's own
+_GUIDED_COST = 48.0  # of a guided child, where a plain tree costs one
 
 
 def _room(max_size: int) -> int:
@@ -57,7 +57,7 @@ class Evolution(Strand):
         is_guided = task.has_extras and primitives.has_weighted_sums
         guide = Guide(primitives, data, task.backend, rules) if is_guided else None
         goal = min(max(wanted, floor), 1e9) ** task.loss.power
-        cost = representation.relative_cost + _GUIDED_COST * is_guided
+        cost = representation.relative_cost + (_GUIDED_COST * guide.share if guide else 0)
         super().__init__(
             Breeder(representation, data, task.backend, rules, settings.fit_iterations, goal, guide),
             Archive(rules.most_price, representation.create(new_streams(generator, 1))),

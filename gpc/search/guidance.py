@@ -24,6 +24,7 @@ from gpc.search.scaling import scaled
 _WINDOW = 128
 _MOST_TERMS, _MOST_NUMBERS = 1024, 2_500_000
 _ROUNDS = (0.12, 0.5, 1.0)  # the share of the stock that exists after each
+_SHARE, _SHARE_WITH_FEW_INPUTS, _FEW_INPUTS = 0.6, 0.25, 3
 _GRAFT_NODES = 3
 _SHELF_LIFE = 3
 
@@ -45,6 +46,11 @@ class Guide:
     rules: Rules
     stock: Stock | None = None
     age: int = 0  # of the stock, in generations
+
+    @property
+    def share(self) -> float:
+        """Of the children. Few inputs leave less to choose from, so bolder edits get more of a chance."""
+        return _SHARE_WITH_FEW_INPUTS if self.primitives.input_count <= _FEW_INPUTS else _SHARE
 
     def after(self, archive: Archive, generator: np.random.Generator) -> Guide:
         """The guide for later generations."""
