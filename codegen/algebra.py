@@ -83,7 +83,9 @@ def _with_factors_cancelled(product: Expr) -> Expr:
         total, power = bracket.as_base_exp()
         if total.is_Add and abs(power) == 1 and not factor.is_Number:
             inside = factor**power
-            if any(1 / inside in sympy.Mul.make_args(term) for term in total.args):
+            if inside.as_base_exp()[1] > 0 and any(
+                1 / inside in sympy.Mul.make_args(term) for term in total.args
+            ):
                 return (
                     product / bracket / factor * sympy.Add(*(term * inside for term in total.args)) ** power
                 )
