@@ -53,6 +53,7 @@ def collect(
         )
         factored = collected.replace(lambda part: part.is_Add, _with_common_factors_out)
         factored = factored.replace(lambda part: part.is_Mul, _with_scale_inside)
+        factored = factored.replace(lambda part: part.is_Mul, _with_sign_below)
         cancelled = collected.replace(lambda part: part.is_Mul, _with_factors_cancelled)
         return [from_sympy(each, names) for each in dict.fromkeys([collected, cancelled, factored])]
     except InputError, OverflowError, RecursionError:
@@ -99,6 +100,16 @@ def _with_scale_inside(product: Expr) -> Expr:
         number, others = factor.as_coeff_Add()
         if (short := _nearly_short(number * scale)) and not _nearly_short(number):
             return (short + scale * others) * (rest / factor)
+    return product
+
+
+def _with_sign_below(product: Expr) -> Expr:
+    """`1/(a - b)` and not `-1/(b - a)`."""
+    scale, rest = product.as_coeff_Mul()
+    for factor in sympy.Mul.make_args(rest) if scale < 0 else ():
+        total, power = factor.as_base_exp()
+        if power == -1 and total.is_Add and any(term.as_coeff_Mul()[0] < 0 for term in total.args):
+            return -product / factor / -total
     return product
 
 
