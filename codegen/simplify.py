@@ -10,7 +10,7 @@ from gpc.codegen.algebra import collect
 from gpc.codegen.emit.c import fits_float32
 from gpc.codegen.emit.formula import printed_size
 from gpc.codegen.floats import FLOAT64
-from gpc.codegen.ir import Floats, Programs, constant_positions, instructions
+from gpc.codegen.ir import Floats, Instruction, Programs, constant_positions, instructions
 from gpc.codegen.operators import ADD, CONSTANT, CUBE, DIV, INPUT, MUL, OPCODES, POW, SQUARE, SUB
 from gpc.codegen.passes.folding import Evaluate, fold_constants
 from gpc.codegen.passes.sizes import formula_sizes
@@ -136,10 +136,15 @@ def _raised_products(program: Programs) -> set[int]:
     return {base for base in bases if is_bare[base] and code[base].op != INPUT}
 
 
+def _is_scale(step: Instruction) -> bool:
+    """A sum gains nothing by being kept apart from a mere sign."""
+    return step.op == CONSTANT and abs(step.constant) != 1
+
+
 def _scaled_sums(program: Programs) -> set[int]:
     code = instructions(program)
     products = (step.operands for step in code if step.op in (MUL, DIV))
-    scaled = (operands for operands in products if any(code[operand].op == CONSTANT for operand in operands))
+    scaled = (operands for operands in products if any(_is_scale(code[operand]) for operand in operands))
     return {operand for operands in scaled for operand in operands if code[operand].op in (ADD, SUB)}
 
 
