@@ -1,5 +1,7 @@
 """Writing one program from Python, an instruction at a time."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gpc.codegen.ir import INSTRUCTION, Instruction, Programs
@@ -40,8 +42,19 @@ class Builder:
         if exponent != len(self.code) - 1 or last.op != CONSTANT or not is_small_whole(last.constant):
             return self.apply(POW, base, exponent)
         self.code.pop()
-        product = self._whole_power(base, int(abs(last.constant)))
-        return product if last.constant > 0 else self.apply(DIV, self.constant(1.0), product)
+        return self.whole_power(base, int(last.constant))
+
+    def whole_power(self, base: int, exponent: int) -> int:
+        if exponent == 0:
+            return self.constant(1.0)
+        product = self._whole_power(base, abs(exponent))
+        return product if exponent > 0 else self.apply(DIV, self.constant(1.0), product)
+
+    def copy(self, step: Instruction, operands: Sequence[int]) -> int:
+        """An instruction of another program, with these values for its operands."""
+        if step.op == INPUT:
+            return self.input(step.column)
+        return self.constant(step.constant) if step.op == CONSTANT else self.apply(step.op, *operands)
 
     def finish(self, *outputs: int) -> Programs:
         code = np.array(self.code, INSTRUCTION)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,6 +65,21 @@ def instructions(programs: Programs, index: int = 0) -> list[Instruction]:
     return [Instruction(*fields) for fields in code_of(programs, index).tolist()]
 
 
+class HasOperands(Protocol):
+    @property
+    def operands(self) -> tuple[int, ...]: ...
+
+
+def count_uses(code: Sequence[HasOperands], result: int, given: Collection[int] = ()) -> Counter[int]:
+    """Of each value that the result needs. What the `given` values need is left out."""
+    uses, pending = Counter([result]), [result]
+    while pending:
+        if (value := pending.pop()) not in given:
+            pending += {at for at in code[value].operands if at not in uses}
+            uses.update(code[value].operands)
+    return uses
+
+
 def longest(programs: Programs) -> int:
     return int((programs.starts[1:] - programs.starts[:-1]).max(initial=0))
 
@@ -79,6 +95,12 @@ def constant_positions(programs: Programs) -> Indexes:
 def with_own_code(programs: Programs) -> Programs:
     """A copy whose constants can be changed."""
     return programs._replace(code=programs.code.copy())
+
+
+def with_every_value(programs: Programs) -> Programs:
+    """The same code, with each of its values as an output."""
+    numbers = np.arange(len(programs.code)) - np.repeat(programs.starts[:-1], np.diff(programs.starts))
+    return programs._replace(outputs=numbers, output_starts=programs.starts)
 
 
 def starts_from(lengths: Sequence[int] | Indexes) -> Indexes:

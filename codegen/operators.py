@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import IntEnum
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 class Binding(IntEnum):
     """How tightly an expression holds together, as in Python and C."""
 
+    LOOSE = 0  # C's shifts, comparisons and choices
     SUM = 1
     PRODUCT = 2
     SIGN = 3
@@ -67,6 +69,9 @@ class Operator:
     commutative: bool = False
     exact: bool = True  # the same bits in every back end and export; otherwise within a few ULP
     default: bool = False  # searched unless the user names the operators
+    expansion: str | None = None  # in simpler operators, for fixed point
+    period: float | None = None
+    is_partial: bool = False  # undefined for some values of its first operand
 
 
 GUARD = 0.001  # protected operators step in at or below this magnitude
@@ -98,9 +103,9 @@ def _library(
     derivative: str,
     cost: int,
     python: str | None = None,
-    default: bool = False,
     exact: bool = False,
     bounds: rules.Bounds | None = None,
+    **traits: Any,
 ) -> Operator:
     """A function of one operand that C, Python and sympy all know by the same name. By default it rises."""
     return Operator(
@@ -115,7 +120,7 @@ def _library(
         sympy=lambda sympy, a: getattr(sympy, name)(a, evaluate=False),
         cost=cost,
         exact=exact,
-        default=default,
+        **traits,
     )
 
 
@@ -156,10 +161,10 @@ _TABLE = (
     Operator(
         "cube", 1, lambda a: a * a * a, lambda a: a * a * a, ("g*(a**2*3)",), rules.rising("cube"),
         c=Helper("return a * a * a;"), python=Helper("return a * a * a"), sympy=lambda _, a: a**3,
-        cost=2, size=2,
+        cost=2, size=2, expansion="a**2*a",
     ),
     _library(
-        "sqrt", np.sqrt, lambda a: a.sqrt(), "g/(y + y)", cost=6, default=True, exact=True,
+        "sqrt", np.sqrt, lambda a: a.sqrt(), "g/(y + y)", cost=6, default=True, exact=True, is_partial=True,
         python="return math.sqrt(a) if a >= 0 else math.nan",
     ),
     _library(
@@ -167,35 +172,36 @@ _TABLE = (
         python="return math.inf if a > 709.782712893384 else math.exp(a)",
     ),
     _library(
-        "log", np.log, exponential.log, "g/a", cost=30, default=True,
+        "log", np.log, exponential.log, "g/a", cost=30, default=True, is_partial=True,
         python="return math.log(a) if a > 0 else -math.inf if a == 0 else math.nan",
     ),
     Operator(
         "pow", 2, _reference_pow, power.power, ("g*b*pow(a, b - 1)", "g*y*log(a)"), rules.POWER,
         c="pow{f}", python=Helper(_PYTHON_POW), symbol=Symbol("**", Binding.POWER),
-        sympy=lambda _, a, b: a**b, cost=150, exact=False,
+        sympy=lambda _, a, b: a**b, cost=150, exact=False, is_partial=True,
+        expansion="exp(b*log(max(a, 1e-300)))",
     ),
     _library(
-        "sin", np.sin, trigonometric.sin, "g*cos(a)", cost=20, default=True,
+        "sin", np.sin, trigonometric.sin, "g*cos(a)", cost=20, default=True, period=math.tau,
         bounds=rules.wave("sin", "cos({})"),
         python="return math.sin(a) if math.isfinite(a) else math.nan",
     ),
     _library(
-        "cos", np.cos, trigonometric.cos, "-(g*sin(a))", cost=20, default=True,
+        "cos", np.cos, trigonometric.cos, "-(g*sin(a))", cost=20, default=True, period=math.tau,
         bounds=rules.wave("cos", "-sin({})"),
         python="return math.cos(a) if math.isfinite(a) else math.nan",
     ),
     _library(
-        "tan", np.tan, trigonometric.tan, "g*(y**2 + 1)", cost=28, bounds=rules.TANGENT,
+        "tan", np.tan, trigonometric.tan, "g*(y**2 + 1)", cost=28, bounds=rules.TANGENT, is_partial=True,
         python="return math.tan(a) if math.isfinite(a) else math.nan",
     ),
     _library("tanh", np.tanh, exponential.tanh, "g*(1 - y**2)", cost=25, default=True),
     _library(
-        "asin", np.arcsin, inverse_trigonometric.asin, "g/sqrt(1 - a**2)", cost=25,
+        "asin", np.arcsin, inverse_trigonometric.asin, "g/sqrt(1 - a**2)", cost=25, is_partial=True,
         python="return math.asin(a) if -1 <= a <= 1 else math.nan",
     ),
     _library(
-        "acos", np.arccos, inverse_trigonometric.acos, "-(g/sqrt(1 - a**2))", cost=25,
+        "acos", np.arccos, inverse_trigonometric.acos, "-(g/sqrt(1 - a**2))", cost=25, is_partial=True,
         bounds=("acos(a1)", "acos(a0)"),
         python="return math.acos(a) if -1 <= a <= 1 else math.nan",
     ),
@@ -239,7 +245,7 @@ _TABLE = (
         sympy=lambda sympy, a, b: sympy.Piecewise(
             (a, sympy.Le(sympy.Abs(b, evaluate=False), GUARD, evaluate=False)), (a / b, True), evaluate=False
         ),
-        cost=6,
+        cost=6, expansion=f"a*(1 - 2*less(b, -{GUARD}))/max(max(abs(b), {GUARD}), 1 - less({GUARD}, abs(b)))",
     ),
     Operator(  # strict: no later operation can turn a division by zero back into a number
         "sdiv", 2,
@@ -248,7 +254,7 @@ _TABLE = (
         ("g/b", "-(g*y/b)"), rules.QUOTIENT,
         c=Helper("return fabs{f}(b) > 0.0{f} ? a / b : b / b;"),
         python=Helper("return a / b if b else math.nan"),
-        sympy=lambda _, a, b: a / b, cost=6,
+        sympy=lambda _, a, b: a / b, cost=6, expansion="a/b",
     ),
     Operator(
         "plog", 1,
@@ -262,7 +268,7 @@ _TABLE = (
             (sympy.log(sympy.Abs(a, evaluate=False), evaluate=False), True),
             evaluate=False,
         ),
-        cost=32, exact=False,
+        cost=32, exact=False, expansion=f"log(max(abs(a), {GUARD}))*less({GUARD}, abs(a))",
     ),
 )
 # fmt: on

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpc.codegen.algebra import collect
-from gpc.codegen.emit.c import fits_float32
 from gpc.codegen.emit.formula import printed_size
-from gpc.codegen.floats import FLOAT64
+from gpc.codegen.floats import FLOAT32, FLOAT64
 from gpc.codegen.ir import Floats, Instruction, Programs, constant_positions, instructions
 from gpc.codegen.operators import ADD, CONSTANT, CUBE, DIV, INPUT, MUL, OPCODES, POW, SQUARE, SUB
 from gpc.codegen.passes.folding import Evaluate, fold_constants
@@ -158,7 +157,7 @@ def _burdens(program: Programs) -> tuple[bool, bool, bool]:
     return (
         POW in program.code["op"],
         not np.isfinite(constants).all(),
-        not all(map(fits_float32, constants.tolist())),
+        not all(map(FLOAT32.holds, constants.tolist())),
     )
 
 

@@ -33,6 +33,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     start : a formula to begin from, or a list of them
     tolerance : stop at this loss, and choose the smallest formula that reaches it
         In the target's units (RMSE for "mse"), or a fraction for "relative".
+    mcu : "cortex-m0plus" or "cortex-m4f", to choose the model whose code costs least on that chip
+    dtype : "float32", "float64" or "fixed": the number format in which the tolerance must be met
     max_evaluations : how many formulas to try; by default about ten seconds' worth
     time_limit : seconds; replaces the default budget, and makes the result vary from run to run
     fit_iterations : Levenberg-Marquardt steps for a promising formula; 0 turns fitting off
@@ -72,6 +74,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         nesting: Mapping[str, int] | str | None = Settings.nesting,
         start: Sequence[str] | str | None = Settings.start,
         tolerance: float | None = Settings.tolerance,
+        mcu: str | None = Settings.mcu,
+        dtype: str | None = Settings.dtype,
         max_evaluations: int | None = Settings.max_evaluations,
         time_limit: float | None = Settings.time_limit,
         fit_iterations: int = Settings.fit_iterations,
@@ -90,6 +94,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.nesting = nesting
         self.start = start
         self.tolerance = tolerance
+        self.mcu = mcu
+        self.dtype = dtype
         self.max_evaluations = max_evaluations
         self.time_limit = time_limit
         self.fit_iterations = fit_iterations

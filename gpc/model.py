@@ -6,24 +6,30 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
 from gpc import model_file
-from gpc.codegen.emit.c import CSource, emit_c
 from gpc.codegen.emit.description import Description
 from gpc.codegen.emit.formula import format_formula, printed_size
 from gpc.codegen.emit.ir_text import format_ir
 from gpc.codegen.emit.python import emit_python
-from gpc.codegen.errors import InputError
+from gpc.codegen.errors import InputError, check_choice
 from gpc.codegen.floats import float_format
 from gpc.codegen.ir import Indexes, Programs, concatenate, used_columns, verify
 from gpc.codegen.names import check_names, printable
 from gpc.codegen.parser import names_in, parse
-from gpc.data.arrays import rows_for
+from gpc.data.arrays import check_present, measurements, rows_for
 from gpc.files import FilePath
+from gpc.firmware.options import Options
 from gpc.runtime import interpreter, prediction
+from gpc.runtime.choice import BACKENDS
+
+if TYPE_CHECKING:
+    from gpc.codegen.c.files import CSource
+    from gpc.firmware.code import Code
+    from gpc.firmware.verification import Verification
 
 _LARGEST_SIZE_IN_REPR = 200
 
@@ -34,6 +40,7 @@ class Model:
 
     `ranges` holds the lowest and highest training value of each input, `scores` the errors on the training
     rows, `settings` the options of the search, and `front` its best model of each size, smallest first.
+    `whole_inputs` held only whole numbers, and are passed to fixed-point code as they are.
 
     >>> model = Model.from_formula("a*exp(-b/2.5)", inputs=["a", "b"])
     >>> model.size
@@ -49,6 +56,7 @@ class Model:
     scores: Mapping[str, float] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
     front: tuple[Model, ...] = ()
+    whole_inputs: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         inputs = check_names(self.inputs)
@@ -61,6 +69,7 @@ class Model:
             settings=MappingProxyType(dict(self.settings)),
             front=_checked_front(self.front, inputs),
         )
+        vars(self).update(whole_inputs=_checked_whole_inputs(self), _codes={})
 
     @classmethod
     def from_formula(cls, formula: str, inputs: Sequence[str] | None = None) -> Model:
@@ -83,8 +92,14 @@ class Model:
         return used_columns(self.program)
 
     def predict(self, X: Any, dtype: object = "float64", backend: str = "auto") -> NDArray[Any]:
-        """A value for each row. A data frame's columns are matched by name, an array's by position."""
-        rows = rows_for(X, self.inputs, self._used_columns)
+        """A value for each row. A data frame's columns are matched by name, an array's by position.
+
+        In "fixed", and in "float32" without libm, the values are those of the exported C, to the bit.
+        """
+        rows, options = rows_for(X, self.inputs, self._used_columns), Options.of(self.settings, dtype)
+        if not options.libm and options.dtype != "float64":
+            check_choice("backend", backend, BACKENDS)
+            return self.code(dtype).predict(rows)
         values: NDArray[Any] = prediction.predict(self.program, rows, float_format(dtype), backend)[0]
         return values
 
@@ -132,11 +147,70 @@ class Model:
 
     def to_python(self, name: str = "f") -> str:
         """Source text that defines `name(*inputs)` and needs only the standard library."""
-        return emit_python(self.program, self._description(), name)
+        return emit_python(
+            self.program, Description(self.inputs, self.target, self.ranges, self.scores), name
+        )
 
-    def to_c(self, name: str = "f", dtype: object = "float32") -> CSource:
-        """Standalone C99: `.source` is the text of `name.c`, and `.header` of `name.h`."""
-        return emit_c(self.program, self._description(), name, float_format(dtype))
+    def to_c(
+        self, name: str = "f", dtype: object = None, *, layout: str = "files", self_test: bool = False
+    ) -> CSource:
+        """Standalone C99: `.source` is the text of `name.c`, `.header` of `name.h`, and `.files` has every file.
+
+        `dtype` is "float32", "float64" or "fixed"; by default the model's own, or else "float32". `layout` may
+        be "header", for a single header, or "arduino", for a library folder.
+        """
+        from gpc.firmware.exporting import c_files
+
+        return c_files(self.code(dtype), name, layout, self_test)
+
+    def code(self, dtype: object = None) -> Code:
+        """What `to_c` writes out, with its proof and its measured deviation from the formula."""
+        from gpc.firmware.planning import plan
+
+        codes: dict[str, Code] = vars(self)["_codes"]
+        if (name := Options.of(self.settings, dtype).dtype) not in codes:
+            codes[name] = plan(self, name)
+        return codes[name]
+
+    def verify(
+        self,
+        X: Any = None,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        mcu: str | None = None,
+        dtype: object = None,
+    ) -> Verification:
+        """Compile the C and run it, here or on an emulated "cortex-m0plus" or "cortex-m4f", also on any rows given."""
+        from gpc.firmware.verification import verify
+
+        if (X is None) != (y is None):
+            raise InputError("give both X and y, or neither")
+        data = None if X is None else measurements(X, y, sample_weight, self.inputs, self._used_columns)
+        return verify(self.code(dtype), mcu, data)
+
+    def with_options(
+        self,
+        *,
+        ranges: Mapping[str, tuple[float, float]] | None = None,
+        whole: Collection[str] | None = None,
+        dtype: object = None,
+        tolerance: float | None = None,
+        libm: bool | None = None,
+        mcu: str | None = None,
+    ) -> Model:
+        """The same formula, to be exported otherwise. What is not given stays as it is.
+
+        `ranges` replaces the valid ranges of the inputs that it names, and `whole` names all the inputs that are
+        whole numbers. The code may use up what the formula leaves of the `tolerance`.
+
+        >>> law = Model.from_formula("1/x").with_options(ranges={"x": (1, 100)}, whole=["x"], tolerance=0.001)
+        >>> print(f"{law.predict([[4], [-7]], dtype='fixed').round(2)}")
+        [0.25 1.  ]
+        """
+        from gpc.firmware.configuring import configured
+
+        return configured(self, ranges, whole, dtype=dtype, tolerance=tolerance, libm=libm, mcu=mcu)
 
     def to_ir(self) -> str:
         return format_ir(self.program, self.inputs)
@@ -144,9 +218,6 @@ class Model:
     def save(self, path: FilePath) -> None:
         """Write the model as JSON. An existing file is replaced whole or not at all."""
         model_file.write(path, self)
-
-    def _description(self) -> Description:
-        return Description(self.inputs, self.target, self.ranges, self.scores)
 
     def __str__(self) -> str:
         return format_formula(self.program, self.inputs)
@@ -191,6 +262,16 @@ def _checked_ranges(
         if not low <= high:
             raise InputError(f"the range of {name!r}, from {low} to {high}, is empty")
     return tuple((float(low), float(high)) for low, high in ranges)
+
+
+def _checked_whole_inputs(model: Model) -> tuple[str, ...]:
+    check_present(model.whole_inputs, model.inputs, "the model")
+    for name, ends in zip(model.inputs, model.ranges or (), strict=False):
+        if name in model.whole_inputs and not all(end.is_integer() for end in ends):
+            raise InputError(
+                f"{name!r} is a whole number, so its range cannot run from {ends[0]} to {ends[1]}"
+            )
+    return tuple(name for name in model.inputs if name in model.whole_inputs)
 
 
 def _checked_front(front: Sequence[Model], inputs: Sequence[str]) -> tuple[Model, ...]:

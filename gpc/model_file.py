@@ -49,6 +49,7 @@ def to_document(model: Model) -> Document:
         "inputs": model.inputs,
         "target": model.target,
         "ranges": model.ranges,
+        "whole_inputs": model.whole_inputs,
         **_formula_entries(model),
         "settings": dict(model.settings),
         "front": [_formula_entries(member) for member in model.front],
@@ -98,11 +99,12 @@ def _from_document(document: Any, make_model: Callable[..., Model]) -> Model:
         None if _is_null(document, "ranges") else [_range(pair) for pair in _items(document, "ranges", list)]
     )
     settings = _entry(document, "settings", dict)
+    whole_inputs = _items(document, "whole_inputs", str) if "whole_inputs" in document else []
 
     def model_from(entries: Document, front: tuple[Model, ...] = ()) -> Model:
         program = parse_ir("\n".join(_items(entries, "ir", str)), inputs)
         scores = {name: _number(score, "scores") for name, score in _entry(entries, "scores", dict).items()}
-        return make_model(program, inputs, target, ranges, scores, settings, front)
+        return make_model(program, inputs, target, ranges, scores, settings, front, whole_inputs)
 
     members = _items(document, "front", dict)
     try:

@@ -13,7 +13,7 @@ from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Flags, instructions, used_columns
 from gpc.codegen.operators import CONSTANT, INPUT
-from gpc.data.arrays import TrainingData, check_present, rows_for, training_data
+from gpc.data.arrays import check_present, measurements
 from gpc.model import Model
 from gpc.runtime.calibration import calibrate, without_spare_ones
 from gpc.runtime.choice import for_population, open_backend
@@ -45,7 +45,7 @@ def refit(
         raise InputError("give hold or unknowns, not both: beside unknowns, all numbers are held")
     model, free = _with_unknowns(model, unknowns) if unknowns else (model, _not_held(model, hold))
     options = _loss_options(model, loss, huber_delta)
-    data = weighted_rows(_used_data(model, X, y, sample_weight))
+    data = weighted_rows(measurements(X, y, sample_weight, model.inputs, used_columns(model.program)))
     if faults := np.count_nonzero(~np.isfinite(model.predict(data.X))):
         raise InputError(f"the formula has no finite value on {faults} of the rows, so fitting cannot start")
     backend = open_backend(for_population("auto"))
@@ -63,7 +63,21 @@ def refit(
         options["unknowns"] = dict(zip(unknowns, program.code["constant"][free].tolist(), strict=True))
     box, scores = box_of(data.X), Scorer(dataset, data.weights, backend).scores(program)
     scores["proved_finite"] = is_proved_finite(program, box, backend)
-    return Model(program, model.inputs, data.target or model.target, _ranges(model, box), scores, options)
+    whole = tuple(
+        name
+        for name, own in zip(model.inputs, data.inputs, strict=True)
+        if name in model.whole_inputs and own in data.whole_inputs
+    )
+    settings = _options_of_code(model, options["loss"]) | options
+    return Model(
+        program, model.inputs, data.target or model.target, _ranges(model, box), scores, settings, (), whole
+    )
+
+
+def _options_of_code(model: Model, loss: str) -> dict[str, Any]:
+    """A tolerance belongs to its loss."""
+    names = ["mcu", "dtype", "libm", *["tolerance"] * (loss == model.settings.get("loss"))]
+    return {name: model.settings[name] for name in names if model.settings.get(name) is not None}
 
 
 def _ranges(model: Model, box: Boxes) -> tuple[tuple[float, float], ...]:
@@ -79,14 +93,6 @@ def _loss_options(model: Model, loss: str | None, huber_delta: float | None) -> 
         huber_delta = model.settings.get("huber_delta")
     Settings(loss=loss, huber_delta=huber_delta).check()
     return {"loss": loss, "huber_delta": huber_delta and float(huber_delta)}
-
-
-def _used_data(model: Model, X: Any, y: Any, sample_weight: Any) -> TrainingData:
-    """What the formula does not read may be absent or missing."""
-    used = used_columns(model.program)
-    rows = rows_for(X, model.inputs, used)
-    is_wanted = np.isin(range(len(model.inputs)), used) | np.isfinite(rows).all(axis=0)
-    return training_data(np.where(is_wanted, rows, 0), y, sample_weight)
 
 
 def _not_held(model: Model, hold: Collection[float]) -> Flags:
@@ -116,14 +122,12 @@ def _with_unknowns(model: Model, unknowns: Mapping[str, float]) -> tuple[Model, 
         if step.op == INPUT:
             name = model.inputs[step.column]
             values.append(constants[name] if name in constants else builder.input(inputs.index(name)))
-        elif step.op == CONSTANT:
-            values.append(builder.constant(step.constant))
         else:
-            values.append(builder.apply(step.op, *(values[operand] for operand in step.operands)))
+            values.append(builder.copy(step, [values[operand] for operand in step.operands]))
     program = builder.finish(values[model.program.outputs[0]])
-    return replace(model, program=program, inputs=tuple(inputs), ranges=None, front=()), np.arange(
-        len(program.code)
-    ) < len(unknowns)
+    return replace(
+        model, program=program, inputs=tuple(inputs), ranges=None, front=(), whole_inputs=()
+    ), np.arange(len(program.code)) < len(unknowns)
 
 
 def _number(value: object, meaning: str) -> float:

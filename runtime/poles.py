@@ -47,22 +47,32 @@ def are_finite(programs: Programs, boxes: Columns, backend: Backend) -> Flags:
 
 
 def is_proved_finite(program: Programs, boxes: Boxes, backend: Backend) -> bool:
-    """Boxes that are in doubt are halved, since intervals overestimate where an input appears twice."""
-    enclosure, columns = _enclosed(program), used_columns(program)
+    return len(subdivide(program, boxes, backend, FLOAT64, _MOST_DOUBTFUL_BOXES)[1]) == 0
+
+
+def subdivide(
+    program: Programs, boxes: Boxes, backend: Backend, form: FloatFormat, most_doubtful: int
+) -> tuple[Boxes, Boxes]:
+    """The parts that are shown to be finite, and those left in doubt.
+
+    A box in doubt is halved, since intervals overestimate where an input appears twice.
+    """
+    enclosure, columns, cleared = _enclosed(program), used_columns(program), list[Boxes]()
     for halving in range(_MOST_HALVINGS):
-        spreads = backend.values(enclosure, as_columns(boxes, FLOAT64))[SPREAD, : len(boxes)]
-        boxes = boxes[~np.isfinite(spreads)]
-        if not 0 < len(boxes) <= _MOST_DOUBTFUL_BOXES or len(columns) == 0:
+        is_finite = np.isfinite(backend.values(enclosure, as_columns(boxes, form))[SPREAD, : len(boxes)])
+        cleared.append(boxes[is_finite])
+        doubtful = boxes[~is_finite]
+        if not 0 < len(doubtful) <= most_doubtful or len(columns) == 0:
             break
-        boxes = _halved(boxes, columns[halving % len(columns)])
-    return len(boxes) == 0
+        boxes = halved(doubtful, columns[halving % len(columns)])
+    return np.concatenate(cleared), doubtful
 
 
 def _enclosed(programs: Programs) -> Programs:
     return enclose(eliminate_common_subexpressions(programs))
 
 
-def _halved(boxes: Boxes, column: int) -> Boxes:
+def halved(boxes: Boxes, column: int) -> Boxes:
     lower, upper = boxes.copy(), boxes.copy()
     lower[:, column, 1] = upper[:, column, 0] = (boxes[:, column] / 2).sum(axis=1)
     return np.concatenate([lower, upper])

@@ -39,21 +39,23 @@ class Series(NamedTuple):
     weight: float
 
     def at(self, x: Lanes) -> Lanes:
-        """Evaluate by Horner's rule, with the fewest terms that keep the result within half an epsilon."""
-        *rest, leading = _economised(self, x.form.epsilon / 2)
+        """Evaluate by Horner's rule, with the fewest terms that keep the result within x's tolerance."""
+        low, high = np.fmax(self.low, x.bounds[0]), np.fmin(self.high, x.bounds[1])
+        needed = self._replace(low=float(low), high=float(high)) if low < high else self
+        *rest, leading = _economised(needed, x.tolerance)
         result = x.like(leading)
         for coefficient in reversed(rest):
             result = result.fma(x, coefficient)
         return result
 
 
-@functools.cache
+@functools.lru_cache
 def _economised(series: Series, tolerance: float) -> list[float]:
     """The remainder after division by a Chebyshev polynomial, which is close to the minimax polynomial."""
     algebra = np.polynomial.polynomial
     whole = [series.coefficient(n) for n in range(_SERIES_TERMS)]
     middle, radius = (series.high + series.low) / 2, (series.high - series.low) / 2
-    for terms in range(2, _SERIES_TERMS):
+    for terms in range(1, _SERIES_TERMS):
         roots = [middle + radius * math.cos(math.pi * (k + 0.5) / terms) for k in range(terms)]
         quotient, remainder = algebra.polydiv(whole, algebra.polyfromroots(roots))
         largest = np.abs(algebra.polyval([series.low, series.high], quotient)).max()
@@ -96,9 +98,12 @@ def power_of_two(exponent: Bits) -> Lanes:
 
 
 def times_power_of_two(x: Lanes, exponent: Bits) -> Lanes:
-    """For x near one. Two factors reach subnormal and infinite results with a single rounding."""
-    if x.unit.has_ldexp:
-        return x.ldexp(exponent)
+    """For x near one."""
+    return x.ldexp(exponent) if x.unit.has_ldexp else times_two_factors(x, exponent)
+
+
+def times_two_factors(x: Lanes, exponent: Bits) -> Lanes:
+    """Two factors reach subnormal and infinite results with a single rounding."""
     half = exponent >> 1
     return x * power_of_two(half) * power_of_two(exponent - half)
 

@@ -19,16 +19,21 @@ class Description:
     target: str | None = None
     ranges: Sequence[tuple[float, float]] | None = None
     scores: Mapping[str, float] = field(default_factory=dict)
+    evidence: Sequence[str] = ()  # sentences about the code
 
     def summary(self, program: Programs) -> list[str]:
         """Lines that state the formula and its error."""
-        return [*_wrapped(self._equation(program)), "", *_wrapped(self._error())]
+        return [
+            *_wrapped(self._equation(program)),
+            "",
+            *(line for text in (self._error(), *self.evidence) for line in _wrapped(text)),
+        ]
 
     def input_note(self, column: int, is_used: bool) -> str:
         note = quote(self.inputs[column])
         if self.ranges is not None:
             low, high = self.ranges[column]
-            note += f", trained from {format_number(low)} to {format_number(high)}"
+            note += f", valid from {format_number(low)} to {format_number(high)}"
         return printable(note if is_used else f"{note} (not used)")
 
     def _equation(self, program: Programs) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -143,9 +144,16 @@ class Bits(_Vector):
 class Lanes(_Vector):
     """A vector of floats. Every operation rounds as IEEE 754 says; only `fma` may or may not fuse."""
 
+    bounds = (-math.inf, math.inf)
+
     @property
     def form(self) -> FloatFormat:
         return self.shape.form
+
+    @property
+    def tolerance(self) -> float:
+        """The relative error that an approximation may add."""
+        return self.form.epsilon / 2
 
     @property
     def unit(self) -> VectorUnit:

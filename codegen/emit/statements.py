@@ -1,15 +1,14 @@
 """A program as the statements of one function, in any language with infix arithmetic."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gpc.codegen.emit import infix
 from gpc.codegen.emit.infix import Expression
-from gpc.codegen.ir import Instruction, Programs
+from gpc.codegen.ir import Instruction, Programs, count_uses
 from gpc.codegen.operators import BY_OPCODE, CONSTANT, INPUT, Helper, Operator, Spelling, Symbol
 
-_NODES_PER_LINE = 8  # a longer expression gets a name, which also keeps nesting within compilers' limits
+NODES_PER_LINE = 8  # a longer expression gets a name, which also keeps nesting within compilers' limits
 
 
 class Dialect(NamedTuple):
@@ -36,7 +35,7 @@ class Statements(NamedTuple):
 def statements(program: Programs, dialect: Dialect) -> Statements:
     """What the program's first output needs, with each repeated value computed once."""
     code, (output, *_) = infix.distinct_values(program)
-    uses = _count_uses(code, output)
+    uses = count_uses(code, output)
     writer = _Writer(code, dialect)
     for value in sorted(uses):
         writer.write(value)
@@ -45,14 +44,6 @@ def statements(program: Programs, dialect: Dialect) -> Statements:
     columns = sorted(code[value].column for value in uses if code[value].op == INPUT)
     result = infix.render(writer.expressions[output])
     return Statements(list(writer.helpers.values()), columns, writer.temporaries, result)
-
-
-def _count_uses(code: Sequence[Instruction], output: int) -> Counter[int]:
-    uses = Counter([output])
-    for value in range(output, -1, -1):
-        if value in uses:
-            uses.update(code[value].operands)
-    return uses
 
 
 class _Writer:
@@ -73,7 +64,7 @@ class _Writer:
             self.expressions[value] = self._operation(step)
 
     def name_if_needed(self, value: int, uses: int) -> None:
-        if uses > 1 or self.expressions[value].size >= _NODES_PER_LINE:
+        if uses > 1 or self.expressions[value].size >= NODES_PER_LINE:
             name = f"{self.dialect.temporary_prefix}{len(self.temporaries) + 1}"
             self.temporaries[name] = infix.render(self.expressions[value])
             self.expressions[value] = infix.atom(name)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gpc.codegen.ir import Flags, Programs, code_of, program_count
+from gpc.codegen.ir import Flags, Programs, code_of, program_count, with_every_value
 from gpc.codegen.kernels import kernel
 from gpc.codegen.operators import CONSTANT, INPUT
 from gpc.codegen.passes.dead_code import eliminate_dead_code
@@ -21,11 +21,10 @@ def fold_constants(programs: Programs, evaluate: Evaluate) -> Programs:
     foldable = ~varies & (programs.code["op"] != CONSTANT)
     code = programs.code.copy()
     if foldable.any():
-        numbers = np.arange(len(code)) - np.repeat(programs.starts[:-1], np.diff(programs.starts))
-        every_value = programs._replace(outputs=numbers, output_starts=programs.starts)
+        every_value = with_every_value(programs)
         results = evaluate(every_value, np.zeros((1, code["column"].max() + 1)))
         code["op"][foldable] = CONSTANT
-        code["left"][foldable] = code["right"][foldable] = numbers[foldable]
+        code["left"][foldable] = code["right"][foldable] = every_value.outputs[foldable]
         code["constant"][foldable] = results[foldable, 0]
     return eliminate_dead_code(programs._replace(code=code))
 

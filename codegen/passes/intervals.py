@@ -12,6 +12,7 @@ from gpc.codegen.ir import (
     code_of,
     concatenate,
     longest,
+    outputs_of,
     program_count,
     trimmed,
 )
@@ -47,14 +48,15 @@ class _Scratch(NamedTuple):
 
 
 def enclose(programs: Programs) -> Programs:
-    """For each one-output program, one that reads a box: each input's lowest value and then its highest.
+    """For each program, one that reads a box: each input's lowest value and then its highest.
 
-    Its outputs are the `LOW` and `HIGH` bounds of the result, and a `SPREAD` that is finite only if every
-    value is finite throughout the box. A value that is used twice should be computed once, so that a square
-    is seen as one.
+    Its outputs are the `LOW` and `HIGH` bounds of each result, and last a `SPREAD` that is finite only if
+    every value is finite throughout the box. A value that is used twice should be computed once, so that a
+    square is seen as one.
     """
     count, most = program_count(programs), longest(programs)
-    result = allocate(count, int(np.take(_ROOM, programs.code["op"]).sum()) + count, len(OUTPUTS) * count)
+    room = int(np.take(_ROOM, programs.code["op"]).sum()) + count
+    result = allocate(count, room, _ENDS * len(programs.outputs) + count)
     lengths = most, most, len(_RULE_INPUTS), longest(_RULES)
     _enclose_each(programs, _RULES, _Scratch(*(np.empty(length, np.int64) for length in lengths)), result)
     return trimmed(result)
@@ -70,10 +72,12 @@ def _enclose_each(programs: Programs, rules: Programs, scratch: _Scratch, result
             if source[value].op >= FIRST_OPERATOR:
                 here = write_operation(code, here, SUB, scratch.highs[value], scratch.lows[value])
                 spread, here = here, write_operation(code, here, ADD, here - 1, spread)
-        write_output(result, index, LOW, scratch.lows[programs.outputs[index]])
-        write_output(result, index, HIGH, scratch.highs[programs.outputs[index]])
-        write_output(result, index, SPREAD, spread)
-        close(result, index, here, SPREAD + 1)
+        outputs = outputs_of(programs, index)
+        for place, output in enumerate(outputs):
+            write_output(result, index, _ENDS * place + LOW, scratch.lows[output])
+            write_output(result, index, _ENDS * place + HIGH, scratch.highs[output])
+        write_output(result, index, _ENDS * len(outputs), spread)
+        close(result, index, here, _ENDS * len(outputs) + 1)
 
 
 @helper

@@ -9,7 +9,8 @@ import typer
 
 import gpc
 from gpc.cli.arguments import ModelFile, check_output
-from gpc.cli.output import write_line
+from gpc.cli.code_options import CodeDtype, Libm, Ranges, Tolerance, Whole, load_with_options
+from gpc.cli.output import note, write_line
 from gpc.codegen.errors import InputError, check_choice
 from gpc.files import explaining_failure, write_atomically
 
@@ -18,28 +19,53 @@ def export(
     model_file: ModelFile,
     language: Annotated[str, typer.Option("--to", metavar="c|python", help="The language.")],
     name: Annotated[str, typer.Option(metavar="NAME", help="The name of the function and its files.")] = "f",
-    dtype: Annotated[
-        str | None, typer.Option(metavar="float32|float64", help="The C's number format.  [default: float32]")
-    ] = None,
     folder: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write.")] = Path(),
+    dtype: CodeDtype = None,
+    tolerance: Tolerance = None,
+    libm: Libm = None,
+    ranges: Ranges = None,
+    whole: Whole = None,
+    single_header: Annotated[
+        bool, typer.Option("--single-header", help="Put all of the C in NAME.h.")
+    ] = False,
+    arduino: Annotated[bool, typer.Option("--arduino", help="Write an Arduino library folder.")] = False,
+    self_test: Annotated[
+        bool, typer.Option("--self-test", help="Add NAME_self_test(), with test vectors.")
+    ] = False,
 ) -> None:
     """Write a model as standalone C or Python."""
     check_choice("language", language, ("c", "python"))
+    if single_header and arduino:
+        raise InputError("choose --single-header or --arduino")
     if language == "python" and dtype not in (None, "float64"):
         raise InputError(f"Python computes in float64; --dtype {dtype} applies only to C")
-    sources = _sources(gpc.load(model_file), language, name, dtype or "float32")
-    with explaining_failure("create the folder", folder):
-        folder.mkdir(parents=True, exist_ok=True)
-    for file_name in sources:  # all of them first, or a new source could end up beside an old header
-        check_output(folder / file_name, model_file)
-    for file_name, text in sources.items():
-        write_atomically(folder / file_name, text)
-    for file_name in sources:
-        write_line(str(folder / file_name))
-
-
-def _sources(model: gpc.Model, language: str, name: str, dtype: str) -> dict[str, str]:
+    if language == "python" and (
+        single_header or arduino or self_test or whole or (tolerance, libm) != (None, None)
+    ):
+        raise InputError("of the options, only --name, --range and --output apply to Python")
+    model = load_with_options(model_file, tolerance, libm, ranges, whole)
     if language == "python":
-        return {f"{name}.py": model.to_python(name)}
-    code = model.to_c(name, dtype)
-    return {f"{name}.c": code.source, f"{name}.h": code.header}
+        _write({f"{name}.py": model.to_python(name)}, folder, model_file)
+        return
+    layout = "header" if single_header else "arduino" if arduino else "files"
+    _write(model.to_c(name, dtype, layout=layout, self_test=self_test).files, folder, model_file)
+    _note_doubts(model, dtype)
+
+
+def _write(files: dict[str, str], folder: Path, model_file: Path) -> None:
+    paths = {folder / name: text for name, text in files.items()}
+    for path in paths:  # all of them first, or a new source could end up beside an old header
+        with explaining_failure("create the folder", path.parent):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        check_output(path, model_file)
+    for path, text in paths.items():
+        write_atomically(path, text)
+    for path in paths:
+        write_line(str(path))
+
+
+def _note_doubts(model: gpc.Model, dtype: str | None) -> None:
+    from gpc.firmware.evidence import doubts
+
+    for doubt in doubts(model.code(dtype)):
+        note(doubt)

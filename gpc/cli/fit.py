@@ -18,9 +18,11 @@ from gpc.cli.arguments import (
     Target,
     Weights,
 )
+from gpc.cli.code_options import CHIP_NAMES
 from gpc.cli.output import note, write, write_json, write_lines
 from gpc.cli.saving import check_destination, save
 from gpc.cli.summary import describe, note_doubts, write_front, write_model
+from gpc.firmware.options import DTYPES
 from gpc.search.settings import DEFAULT_REPRESENTATION, REPRESENTATIONS, Settings
 
 if TYPE_CHECKING:
@@ -67,6 +69,12 @@ def fit(
     tolerance: Annotated[
         float | None, _option("LOSS", "Stop at this loss (RMSE for mse); deliver the smallest such formula.")
     ] = Settings.tolerance,
+    mcu: Annotated[
+        str | None, _option(CHIP_NAMES, "Deliver the model whose code costs least on this chip.")
+    ] = Settings.mcu,
+    dtype: Annotated[
+        str | None, _option("|".join(DTYPES), "The number format in which the tolerance must be met.")
+    ] = Settings.dtype,
     max_evaluations: Annotated[
         int | None, _option("N", "How many formulas to try.", unset="about ten seconds' worth")
     ] = Settings.max_evaluations,

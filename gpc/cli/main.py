@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gpc.cli import bench, export, fit, predict, refit, reproduce, show, tinygp
+from gpc.cli import bench, export, fit, predict, refit, reproduce, show, tinygp, verify
 from gpc.cli.output import note, write
 from gpc.codegen.errors import InputError
 
@@ -24,6 +24,7 @@ for command in (
     show.show,
     predict.predict,
     export.export,
+    verify.verify,
     refit.refit,
     bench.bench,
     reproduce.reproduce,

@@ -6,11 +6,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from gpc.cli.output import note, write_line, write_table
+from gpc.firmware.options import Options
 
 if TYPE_CHECKING:
     from gpc.model import Model
 
 _SCORE_LABELS = {"rmse": "RMSE", "mae": "MAE", "max_error": "max error", "r2": "R2", "fitness": "fitness"}
+_CODE_LABELS = {"flash": "bytes", "instructions": "instructions", "delivered_loss": "loss of the C"}
 
 
 def _formula(model: Model) -> str:
@@ -25,6 +27,12 @@ def write_model(model: Model) -> None:
     scores = [f"{label} {_score(model, name)}" for name, label in _labels(model).items()]
     rows = f" on {model.scores['rows']:,.0f} rows" if "rows" in model.scores else ""
     write_line(", ".join([f"size {model.size}", *scores]) + rows)
+    if _CODE_LABELS.keys() <= model.scores.keys():
+        options, scores_of_code = Options.of(model.settings), model.scores
+        write_line(
+            f"as {options.dtype} C on a {options.priced_chip}: {options.measure} {_score(model, 'delivered_loss')}, "
+            f"about {scores_of_code['flash']:,.0f} bytes and {scores_of_code['instructions']:,.0f} instructions"
+        )
 
 
 def note_doubts(model: Model) -> None:
@@ -35,6 +43,7 @@ def note_doubts(model: Model) -> None:
 def write_front(model: Model, spell: Callable[[Model], str] = str) -> None:
     """The chosen model is marked with a star."""
     labels = {name: label for name, label in _labels(model).items() if name in ("loss", "rmse", "r2")}
+    labels = _CODE_LABELS if _CODE_LABELS.keys() <= model.scores.keys() else labels
     rows = [
         [
             "*" * is_chosen(member, model),

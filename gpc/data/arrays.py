@@ -5,6 +5,7 @@ A frame is anything with `columns`, so neither pandas nor polars is imported her
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ _READY_TYPES = (np.dtype(np.float64), np.dtype(np.float32))
 _NUMBER_KINDS = "biuf"
 _CONVERTIBLE_KINDS = "OSTU"  # objects and text, whose cells may or may not be numbers
 _NAMES_LISTED = 12
+_FIRST_ROWS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,14 @@ class TrainingData:
     weights: Floats | None
     inputs: tuple[str, ...]
     target: str | None
+
+    @cached_property
+    def whole_inputs(self) -> tuple[str, ...]:
+        """The first rows settle most columns."""
+        pairs = zip(self.inputs, self.X.T, strict=True)
+        return tuple(
+            name for name, x in pairs if all((part == np.rint(part)).all() for part in (x[:_FIRST_ROWS], x))
+        )
 
 
 def training_data(X: Any, y: Any, sample_weight: Any = None) -> TrainingData:
@@ -59,6 +69,15 @@ def rows_for(X: Any, inputs: Sequence[str], used_columns: Iterable[int]) -> NDAr
     if rows.shape[1] != len(inputs):
         raise InputError(f"X has shape {np.shape(X)}; the model needs a column for each of {listed(inputs)}")
     return rows
+
+
+def measurements(
+    X: Any, y: Any, sample_weight: Any, inputs: Sequence[str], used: Iterable[int]
+) -> TrainingData:
+    """For a model that exists. What it does not read may be absent or missing."""
+    rows = rows_for(X, inputs, used := list(used))
+    is_wanted = np.isin(range(len(inputs)), used) | np.isfinite(rows).all(axis=0)
+    return training_data(np.where(is_wanted, rows, 0), y, sample_weight)
 
 
 def check_present(wanted: Iterable[str], names: Sequence[str], owner: str) -> None:

@@ -32,6 +32,11 @@ class Clock:
         self._start, self._compile_seconds = time.monotonic(), compile_seconds
         self.limit = math.inf if limit is None else limit
 
+    def part(self, limit: float | None) -> Clock:
+        """One that starts now."""
+        before = self._compile_seconds()
+        return Clock(lambda: self._compile_seconds() - before, limit)
+
     @property
     def elapsed(self) -> float:
         return time.monotonic() - self._start - self._compile_seconds()

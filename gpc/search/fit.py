@@ -1,7 +1,8 @@
 """From a table to a model: sample the rows, search, finish, score and choose."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -52,15 +53,20 @@ class Result(NamedTuple):
 
     @property
     def tolerance_reached(self) -> bool | None:
-        tolerance = self.model.settings["tolerance"]
-        return None if tolerance is None else bool(self.model.scores["loss"] <= tolerance)
+        tolerance, scores = self.model.settings["tolerance"], self.model.scores
+        return None if tolerance is None else bool(scores.get("meets_tolerance", scores["loss"] <= tolerance))
 
     @property
     def shortfall(self) -> str:
-        return (
-            f"The tolerance of {self.model.settings['tolerance']:g} was not reached: the closest model "
-            f"has a loss of {self.model.scores['loss']:.5g}. Try a longer search or a larger size."
-        )
+        tolerance, scores = self.model.settings["tolerance"], self.model.scores
+        cause = f"the closest model has a loss of {scores['loss']:.5g}. Try a longer search or a larger size."
+        if scores["loss"] <= tolerance < scores.get("loss_between_rows", 0):
+            cause = f"between the rows the loss may reach {scores['loss_between_rows']:.5g}. Add rows."
+        elif scores["loss"] <= tolerance:
+            cause = (
+                f"the formula's loss is {scores['loss']:.5g}, but its code adds too much. Try another dtype."
+            )
+        return f"The tolerance of {tolerance:g} was not reached: {cause}"
 
 
 def fit(
@@ -75,12 +81,37 @@ def fit(
         )
     start = time.monotonic()
     with compile_timer() as compile_seconds:
-        run = _Fit(data, settings, Clock(compile_seconds, settings.time_limit))
+        clock = Clock(compile_seconds, settings.time_limit)
         if settings.classic:
-            result = run.deliver_classic(run_classic(data, settings, run.clock, on_progress))
+            result = _Fit(data, settings, clock).deliver_classic(
+                run_classic(data, settings, clock, on_progress)
+            )
+        elif settings.mcu or settings.dtype:
+            from gpc.firmware.search import search_for_delivery
+
+            result = search_for_delivery(data, settings, clock, on_progress)
         else:
-            result = run.search(on_progress)
+            result = search_formulas(data, settings, clock, on_progress)
     return result._replace(seconds=time.monotonic() - start)
+
+
+def search_formulas(
+    data: TrainingData, settings: Settings, clock: Clock, on_progress: Callable[[Progress], None] | None
+) -> Result:
+    return _Fit(data, settings, clock).search(on_progress)
+
+
+def admitted_starts(data: TrainingData, settings: Settings, formulas: Iterable[str]) -> list[str]:
+    """Those from which a search with these settings may begin."""
+    dataset = Dataset(
+        data.X, data.y, data.weights, loss_for(settings.loss, data.y, settings.huber_delta), FLOAT64
+    )
+    judge, admitted = Judge(data, dataset, settings, open_backend(for_population(settings.backend))), []
+    for formula in formulas:
+        with suppress(InputError):
+            judge.start(formula)
+            admitted.append(formula)
+    return admitted
 
 
 def classic_model(algorithm: Algorithm[Genome], settings: Settings) -> Model:
@@ -171,7 +202,16 @@ class _Fit:
 
     def _model(self, formula: Programs, **more_scores: float) -> Model:
         scores, ranges = self.scorer.scores(formula) | more_scores, self.box[0].tolist()
-        return Model(formula, self.data.inputs, self.data.target, ranges, scores, self.settings.recorded())
+        return Model(
+            formula,
+            self.data.inputs,
+            self.data.target,
+            ranges,
+            scores,
+            self.settings.recorded(),
+            (),
+            self.data.whole_inputs,
+        )
 
     def _slack(self) -> float:
         """About the uncertainty that noise leaves in the fit, unless there is a tolerance to keep."""

@@ -68,9 +68,9 @@ class Judge:
         return next(each for each in contenders if each.formula is winner.formula)
 
     def starts(self) -> Programs:
-        return concatenate([self._start(text) for text in self.settings.starting_formulas()])
+        return concatenate([self.start(text) for text in self.settings.starting_formulas()])
 
-    def _start(self, text: str) -> Programs:
+    def start(self, text: str) -> Programs:
         formula, label = parse(text, self.data.inputs), f"the starting formula {text[:60]!r}"
         if others := [op for op in formula.code["op"].tolist() if not self._rules.opcodes[op]]:
             raise InputError(f"{label} uses {BY_OPCODE[min(others)].name}, which is not among the operators")

@@ -14,6 +14,7 @@ class Progress(NamedTuple):
     evaluations: int
     loss: float  # of the best formula so far, in the target's units; its fitness in a classic run
     formula: str
+    loss_name: str | None = None  # if it is not the loss that the user chose
 
 
 def rough_formula(program: Programs, inputs: Sequence[str]) -> str:

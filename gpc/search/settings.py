@@ -8,6 +8,7 @@ from numbers import Integral, Real
 from typing import Any
 
 from gpc.codegen.errors import InputError, check_choice
+from gpc.firmware.options import Options, dtype_name
 from gpc.representations.parameters import PARAMETERS, Common
 from gpc.runtime.choice import BACKENDS
 
@@ -24,6 +25,8 @@ _ADDITIONS = (
     "nesting",
     "start",
     "tolerance",
+    "mcu",
+    "dtype",
     "fit_iterations",
 )  # which no published algorithm has
 
@@ -49,6 +52,8 @@ class Settings:
     )
     start: Sequence[str] | str | None = None  # formulas to begin from
     tolerance: float | None = None  # stop once the loss is within this, and deliver the smallest such model
+    mcu: str | None = None  # the chip on which the model's code should cost least
+    dtype: str | None = None  # in which the model is to be delivered
     max_evaluations: int | None = None  # None: about ten seconds' worth, unless there is a time limit
     time_limit: float | None = None  # seconds
     fit_iterations: int = 8  # Levenberg-Marquardt steps for a promising formula; 0 turns fitting off
@@ -65,6 +70,7 @@ class Settings:
         check_choice("loss", self.loss, LOSSES)
         check_choice("backend", self.backend, BACKENDS)
         self._check_combinations()
+        Options.of({"mcu": self.mcu, "dtype": self.dtype})
         self.operator_names()
         thread_count(self.n_jobs)
         _check_whole("max_size", self.max_size, 1, LARGEST_MAX_SIZE)
@@ -128,6 +134,7 @@ class Settings:
         return options | {
             "representation": representation if isinstance(representation, str) else _name_of(representation),
             "classic": bool(self.classic),
+            "dtype": self.dtype and dtype_name(self.dtype),
             "parameters": {name: getattr(parameters, name) for name in self.given_parameters()} or None,
             "costs": self.operator_costs() or None,
             "nesting": {" ".join(names): most for names, most in self.nesting_limits().items()} or None,

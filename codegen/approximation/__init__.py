@@ -1,0 +1,1 @@
+"""Nearly minimax approximations to functions of one number."""

@@ -1,0 +1,97 @@
+"""Polynomials on pieces of a range of whole numbers."""
+
+import functools
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.polynomial import Chebyshev, Polynomial, chebyshev
+
+from gpc.codegen.ir import Floats, Indexes
+
+Function = Callable[[Floats], Floats]  # of an array of any shape
+
+_NODES_PER_SWING = 6  # of the error
+_TRIALS = 24  # widths that are tried at once
+_CLOSE_ENOUGH = 1.005
+
+
+class Pieces(NamedTuple):
+    """Piece `i` runs from `firsts[i]` to `lasts[i]`."""
+
+    firsts: Indexes
+    lasts: Indexes
+
+    @property
+    def widths(self) -> Indexes:
+        return self.lasts - self.firsts
+
+
+class Fit(NamedTuple):
+    series: Floats  # by piece: the coefficients of Chebyshev polynomials
+    errors: Floats
+
+
+def fit(function: Function, pieces: Pieces, degree: int) -> Fit:
+    """The error is made level where that of a minimax polynomial would swing, and then centred."""
+    nodes, levelled, basis = _operators(degree)
+    values = function(pieces.firsts[:, None] + pieces.widths[:, None] * (nodes + 1) / 2)
+    with np.errstate(all="ignore"):
+        series = values[:, ::_NODES_PER_SWING] @ levelled
+        residuals = values - series @ basis
+        low, high = residuals.min(axis=1), residuals.max(axis=1)
+        series[:, 0] += (low + high) / 2
+        return Fit(series, np.nan_to_num((high - low) / 2, nan=np.inf))
+
+
+def monomials(degree: int, low: float) -> Floats:
+    """Row `n` holds the powers of the Chebyshev polynomial of that degree, for a variable from `low` to 1."""
+    return _monomials(degree, low).copy()
+
+
+def widest_pieces(
+    function: Function, whole: Pieces, degree: int, error: float, gap: int, most: int
+) -> Pieces | None:
+    """Each piece is as wide as the error allows, and the next begins `gap` after it. None if `most` fall short."""
+    first, end = int(whole.firsts[0]), int(whole.lasts[0])
+    firsts, lasts = [], []
+    while len(firsts) < most:
+        last = first + _widest(function, first, end - first, degree, error)
+        if last + gap == first:
+            return None
+        firsts.append(first)
+        lasts.append(last)
+        if last == end:
+            return Pieces(np.array(firsts), np.array(lasts))
+        first = last + gap
+    return None
+
+
+def equal_pieces(whole: Pieces, bits: int, gap: int) -> Pieces:
+    """They begin 2**bits apart."""
+    firsts = np.arange(whole.firsts[0], whole.lasts[0] + 1, 1 << bits)
+    return Pieces(firsts, np.minimum(firsts + (1 << bits) - gap, whole.lasts[0]))
+
+
+def _widest(function: Function, first: int, room: int, degree: int, error: float) -> int:
+    good, bad = 0, room + 1
+    while bad > max(good + 1, good * _CLOSE_ENOUGH):
+        widths = np.unique(np.geomspace(good + 1, bad - 1, _TRIALS).round().astype(np.int64))
+        fails = fit(function, Pieces(np.full_like(widths, first), first + widths), degree).errors > error
+        passed = int(fails.argmax()) if fails.any() else len(widths)
+        good, bad = int([good, *widths][passed]), int([*widths, bad][passed])
+    return good
+
+
+@functools.cache
+def _operators(degree: int) -> tuple[Floats, Floats, Floats]:
+    """The nodes; from the values at the swings to the series; and from the series to the values at the nodes."""
+    nodes = chebyshev.chebpts2((degree + 1) * _NODES_PER_SWING + 1)
+    levelled = np.linalg.inv(chebyshev.chebvander(nodes[::_NODES_PER_SWING], degree + 1))[:-1].T
+    return nodes, levelled, chebyshev.chebvander(nodes, degree).T
+
+
+@functools.cache
+def _monomials(degree: int, low: float) -> Floats:
+    rows = [Chebyshev.basis(n, [low, 1]).convert(kind=Polynomial).coef for n in range(degree + 1)]
+    return np.array([np.pad(row, (0, degree + 1 - len(row))) for row in rows])

@@ -1,0 +1,1 @@
+"""C99 that also compiles as C++."""

@@ -1,0 +1,61 @@
+"""The options that decide which code a model becomes, shared by export, verify and predict."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import gpc
+from gpc.codegen.errors import InputError
+from gpc.firmware.options import CHIPS, DTYPES
+
+CodeDtype = Annotated[
+    str | None,
+    typer.Option(metavar="|".join(DTYPES), help="The C's number format.  [default: the model's, or float32]"),
+]
+Tolerance = Annotated[
+    float | None,
+    typer.Option(
+        metavar="LOSS", help="The loss that the code may reach on the data.  [default: the model's]"
+    ),
+]
+Libm = Annotated[
+    bool | None,
+    typer.Option(
+        "--libm/--no-libm", help="Whether floats may call libm.  [default: yes, unless fitted with --mcu]"
+    ),
+]
+Ranges = Annotated[
+    list[str] | None,
+    typer.Option("--range", metavar="NAME=LOW:HIGH", help="An input's valid range; may be repeated."),
+]
+Whole = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME",
+        help="An input that is a whole number; may be repeated, or '' for none.  [default: as in training]",
+    ),
+]
+CHIP_NAMES = "|".join(CHIPS)
+
+
+def load_with_options(
+    path: Path, tolerance: float | None, libm: bool | None, ranges: list[str] | None, whole: list[str] | None
+) -> gpc.Model:
+    return gpc.load(path).with_options(
+        ranges=dict(map(_range, ranges or ())),
+        whole=[name for name in whole if name] if whole else None,
+        tolerance=tolerance,
+        libm=libm,
+    )
+
+
+def _range(text: str) -> tuple[str, tuple[float, float]]:
+    name, _, ends = text.rpartition("=")
+    try:
+        low, high = map(float, ends.split(":"))
+    except ValueError:
+        raise InputError(f"write a range as NAME=LOW:HIGH, such as t=-40:125, not {text!r}") from None
+    return name, (low, high)

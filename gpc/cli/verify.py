@@ -1,0 +1,156 @@
+"""`gpc verify`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from gpc.cli.arguments import AsJson, ModelFile, Weights
+from gpc.cli.code_options import CHIP_NAMES, CodeDtype, Libm, Ranges, Tolerance, Whole, load_with_options
+from gpc.cli.output import write, write_json, write_line, write_table
+from gpc.codegen.errors import InputError
+
+if TYPE_CHECKING:
+    from gpc.firmware.verification import Trial, Verification
+
+_FAILED = 1
+
+
+def verify(
+    model_file: ModelFile,
+    data_file: Annotated[
+        Path | None,
+        typer.Argument(metavar="[DATA]", help="Measurements to run the C on.", show_default=False),
+    ] = None,
+    mcu: Annotated[
+        str | None,
+        typer.Option(metavar=CHIP_NAMES, help="The chip to emulate.  [default: run on this machine]"),
+    ] = None,
+    dtype: CodeDtype = None,
+    tolerance: Tolerance = None,
+    libm: Libm = None,
+    ranges: Ranges = None,
+    whole: Whole = None,
+    target: Annotated[
+        str | None, typer.Option(metavar="COLUMN", help="The measured column.  [default: the model's target]")
+    ] = None,
+    weights: Weights = None,
+    as_json: AsJson = False,
+) -> None:
+    """Compile the C that export writes, run it, and report its error and its cost.
+
+    The status is 1 if it misses the tolerance, or is not finite somewhere in the valid ranges.
+    """
+    from gpc.data.table import read_data_for
+
+    model = load_with_options(model_file, tolerance, libm, ranges, whole)
+    if data_file:
+        data = read_data_for(data_file, model.inputs, model.used_inputs, target or model.target, weights)
+        verification = model.verify(data.X, data.y, data.weights, mcu=mcu, dtype=dtype)
+    elif target or weights:
+        raise InputError("--target and --weights name columns of a data file, and none was given")
+    else:
+        verification = model.verify(mcu=mcu, dtype=dtype)
+    if as_json:
+        write_json(_document(verification))
+    else:
+        _write_report(verification)
+    if not verification.passed:
+        raise typer.Exit(_FAILED)
+
+
+def _write_report(verification: Verification) -> None:
+    trials = {"gpc": verification.trial, **verification.baselines}
+    headings = ["against formula", "against data", "flash", "stack", "instructions", "at most"]
+    count = len(headings) if verification.mcu else headings.index("flash")
+    rows = [[*_figures(trial)[:count], _method(name, trial)] for name, trial in trials.items()]
+    write_table([*headings[:count], "code"], rows, last_is_text=True)
+    write()
+    for line in _explanations(verification):
+        write_line(line)
+    options = verification.trial.code.options
+    goal = (
+        f"the tolerance is {options.tolerance:g} ({options.measure})"
+        if options.tolerance
+        else "no tolerance was given"
+    )
+    write_line(
+        " ".join(["Passed;" if verification.passed else "FAILED;", f"{goal}.", *verification.failures])
+    )
+
+
+def _figures(trial: Trial | None) -> list[str]:
+    from gpc.firmware.evidence import amount, rounded_up
+
+    if trial is None:
+        return ["-"] * 6
+    error, size = trial.data_error, trial.footprint
+    against_data = ("<= " * error.is_bound + rounded_up(error.worst)) if error else "-"
+    costs = [size.flash, size.stack, size.mean_instructions, size.most_instructions] if size else []
+    return [amount(trial.deviation.worst, trial.code), against_data, *(f"{cost:,.0f}" for cost in costs)]
+
+
+def _method(name: str, trial: Trial | None) -> str:
+    if trial is None:
+        return f"{name}: cannot reach this accuracy"
+    return f"{name}: {trial.code.method}"
+
+
+def _explanations(verification: Verification) -> Iterator[str]:
+    from gpc.firmware.evidence import coverage, finiteness, guarantees
+
+    code, deviation, mismatches, error, size = verification.trial
+    assert code.domain
+    assert code.proof
+    yield f"Ran on {f'an emulated {verification.mcu}' if verification.mcu else 'this machine'}. Errors are the worst ones."
+    yield f"Against the formula: {coverage(code, deviation)}; worst at {code.domain.spelled(deviation.at)}."
+    if error is None:
+        yield "Against the data: unknown, since the model was not fitted. Name a data file to measure it."
+    elif error.is_bound:
+        yield f"Against the data: a bound for the {error.rows:,} training rows. Name a data file to measure it."
+    else:
+        outside = (
+            f", of which {error.rows_outside:,} lie outside the valid ranges" if error.rows_outside else ""
+        )
+        when = "" if verification.has_data else ", when the search delivered this same code"
+        loss = "" if code.options.loss == "max" else f" The {code.options.measure} is {error.loss:.4g}."
+        yield f"Against the data: measured on {error.rows:,} rows{outside}{when}.{loss}"
+    if size:
+        yield f"Flash and stack are bytes, with all that is linked. Instructions are counted over {size.calls:,} calls."
+    else:
+        yield "Add --mcu to measure flash, stack and instructions."
+    yield " ".join(
+        filter(None, [finiteness(code.proof, code.domain), guarantees(code) * (code.form is None)])
+    )
+    if mismatches == 0:
+        yield "Every result has the bits that predict gives."
+
+
+def _document(verification: Verification) -> dict[str, Any]:
+    code = verification.trial.code
+    assert code.proof
+    return {
+        "passed": verification.passed,
+        "failures": verification.failures,
+        "mcu": verification.mcu,
+        "tolerance": code.options.tolerance,
+        "loss": code.options.loss,
+        "proved_finite": code.proof.is_proved,
+        "doubt_at": None if code.proof.doubt is None else code.proof.doubt.tolist(),
+        **_entries(verification.trial),
+        "baselines": {name: trial and _entries(trial) for name, trial in verification.baselines.items()},
+    }
+
+
+def _entries(trial: Trial) -> dict[str, Any]:
+    return {
+        "dtype": trial.code.options.dtype,
+        "method": trial.code.method,
+        "against_formula": trial.deviation._asdict() | {"at": trial.deviation.at.tolist()},
+        "against_data": trial.data_error and trial.data_error._asdict(),
+        "mismatches": trial.mismatches,
+        **(trial.footprint._asdict() if trial.footprint else {}),
+    }

@@ -1,0 +1,35 @@
+"""What an engineer would write instead of a formula of one input, at the same accuracy."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from gpc.codegen.routines.curves import POLYNOMIAL, TABLE, Shape
+from gpc.codegen.routines.steps import OutOfReach
+from gpc.firmware.code import Code
+from gpc.firmware.planning import Planner, models_error
+
+_SHAPES = {"polynomial": POLYNOMIAL, "uniform table": TABLE, "non-uniform table": Shape("unequal", 1)}
+
+
+def baselines(code: Code) -> Iterator[tuple[str, Code | None]]:
+    """None for one that cannot come close enough. A polynomial may fall back on floats."""
+    if not (code.domain and code.deviation and code.proof and code.proof.is_proved):
+        return
+    if len(code.domain.used) != 1 or code.model.size == 1:
+        return
+    options = replace(code.options, libm=False)
+    planner = Planner(code.model, options)
+    room = max(planner.room, code.deviation.worst, 0.0 if options.tolerance else models_error(code.model))
+    for name, shape in _SHAPES.items():
+        found = _within(planner, room, shape)
+        if found is None and shape == POLYNOMIAL and code.form is None:
+            found = _within(Planner(code.model, replace(options, dtype="float32")), room, shape)
+        yield name, found
+
+
+def _within(planner: Planner, room: float, shape: Shape) -> Code | None:
+    with suppress(OutOfReach):
+        if room > 0 and (code := planner.within(room, shape)).worst_deviation <= room:
+            return code
+    return None

@@ -1,0 +1,53 @@
+"""How far a model's code is from measurements."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from gpc.codegen.floats import FLOAT64
+from gpc.codegen.ir import Floats
+from gpc.codegen.parser import parse
+from gpc.data.arrays import TrainingData
+from gpc.firmware.code import Code, Deviation
+from gpc.runtime.dataset import Dataset
+from gpc.runtime.interpreter import Interpreter
+from gpc.runtime.losses import loss_for
+
+
+class DataError(NamedTuple):
+    worst: float
+    loss: float  # the model's, in the target's units
+    rows: int
+    is_bound: bool = False  # or else it was measured
+    rows_outside: int = 0  # of the valid ranges
+
+
+def error_on(data: TrainingData, results: Callable[[Floats], Floats], code: Code) -> DataError:
+    values = results(data.X)
+    loss = loss_for(code.options.loss, data.y, code.model.settings.get("huber_delta"))
+    if not np.isfinite(values).all():
+        return DataError(np.inf, np.inf, len(values))
+    dataset = Dataset(values[:, None], data.y, data.weights, loss, FLOAT64)
+    total = dataset.in_target_units(Interpreter().losses(parse("value", ["value"]), dataset))[0]
+    outside = code.domain.are_outside(data.X).sum() if code.domain else 0
+    return DataError(
+        float(np.abs(values - data.y).max()), float(total), len(values), rows_outside=int(outside)
+    )
+
+
+def scores_of_code(code: Code, error: DataError) -> dict[str, float]:
+    return {"delivered_max_error": error.worst, "delivered_loss": error.loss, "code_checksum": code.checksum}
+
+
+def bound_on_training_rows(code: Code, deviation: Deviation, is_faithful: bool) -> DataError | None:
+    """A model file holds no rows. It has the formula's errors on them, and those of the code that a search delivered."""
+    scores = code.model.scores
+    if not {"loss", "max_error", "rows"} <= scores.keys():
+        return None
+    rows = int(scores["rows"])
+    if is_faithful and scores.get("code_checksum") == code.checksum and "delivered_loss" in scores:
+        return DataError(scores.get("delivered_max_error", np.nan), scores["delivered_loss"], rows)
+    return DataError(
+        scores["max_error"] + deviation.absolute, scores["loss"] + deviation.worst, rows, is_bound=True
+    )

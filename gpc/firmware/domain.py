@@ -1,0 +1,138 @@
+"""The inputs that a model's code must serve: how they are passed, and where the code is checked."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from gpc.codegen.emit.formula import format_number
+from gpc.codegen.errors import InputError
+from gpc.codegen.ir import Flags, Floats, Indexes, used_columns
+from gpc.codegen.names import printable, quote
+from gpc.codegen.routines.fixed import WORD_BITS, shift_filling
+from gpc.codegen.routines.steps import LARGEST_WHOLE
+from gpc.model import Model
+
+MOST_CHECKED = 1 << 24  # values of a single whole input
+
+# In fixed point: these leave room for an input to stray far beyond its range, and still resolve the range.
+_MAGNITUDE_BITS, _WIDTH_BITS = 24, 20
+_AT_AN_END, _NEAR_AN_END = 0.2, 0.1  # shares of the sampled coordinates
+_CLOSEST = 1e-6  # of the width
+_BATCH = 1 << 18
+
+
+class Points(NamedTuple):
+    rows: Floats
+    is_every_value: bool
+
+
+@dataclass(frozen=True)
+class Domain:
+    model: Model
+    is_fixed: bool
+
+    def __post_init__(self) -> None:
+        if self.model.ranges is None or not np.isfinite(self.model.ranges).all():
+            raise InputError(
+                "this needs the range of each input, and the model has none; "
+                "give them with --range NAME=LOW:HIGH, or with_options(ranges=...)"
+            )
+
+    @cached_property
+    def box(self) -> Floats:
+        return np.array(self.model.ranges, float).reshape(1, -1, 2)
+
+    @cached_property
+    def used(self) -> Indexes:
+        return used_columns(self.model.program)
+
+    @cached_property
+    def is_whole(self) -> list[bool]:
+        """By input. One that is too large for an int32_t must be scaled like any other."""
+        pairs = zip(self.model.inputs, self.box[0], strict=True)
+        return [
+            name in self.model.whole_inputs and np.abs(ends).max() < LARGEST_WHOLE for name, ends in pairs
+        ]
+
+    @cached_property
+    def shifts(self) -> list[int]:
+        pairs = zip(self.is_whole, self.box[0].tolist(), strict=True)
+        return [0 if is_whole or not self.is_fixed else _shift(*ends) for is_whole, ends in pairs]
+
+    @property
+    def value_count(self) -> int | None:
+        """If the formula reads one input, and that is whole."""
+        if len(self.used) != 1 or not self.is_whole[self.used[0]]:
+            return None
+        return int(np.ptp(self.box[0, self.used[0]])) + 1
+
+    def passed(self, rows: Floats) -> Floats:
+        """As fixed-point callers pass them."""
+        with np.errstate(over="ignore"):
+            return np.asarray(np.clip(np.ldexp(rows, self.shifts).round(), -LARGEST_WHOLE - 1, LARGEST_WHOLE))
+
+    def points(self, count: int) -> Points:
+        """Every value of a single whole input, if there are no more than the count. Floats also go between."""
+        is_every_value = (self.value_count or math.inf) <= count
+        parts = list(self.every_value()) if is_every_value else []
+        if not (is_every_value and self.is_fixed):
+            parts.append(self.sampled(count, 0))
+        return Points(np.asfortranarray(np.concatenate(parts)), is_every_value)
+
+    def every_value(self) -> Iterator[Floats]:
+        count = self.value_count or 0
+        for first in range(0, count, _BATCH):
+            rows = np.tile(self.box[0, :, 0], (min(_BATCH, count - first), 1))
+            rows[:, self.used[0]] += first + np.arange(len(rows))
+            yield rows
+
+    def spelled(self, row: Floats) -> str:
+        """The inputs that the formula reads, such as "a = 1, b = 2.5"."""
+        parts = (
+            f"{quote(self.model.inputs[column])} = {format_number(float(f'{row[column]:.12g}'))}"
+            for column in self.used
+        )
+        return printable(", ".join(parts)) or "every input"
+
+    def are_outside(self, rows: Floats) -> Flags:
+        low, high = self.box[0, self.used].T
+        return np.asarray(((rows[:, self.used] < low) | (rows[:, self.used] > high)).any(axis=1))
+
+    def typical_rows(self, count: int) -> Floats:
+        """The two extreme corners, and then rows that are spread evenly, in a random order."""
+        generator, inputs = np.random.default_rng(0), len(self.model.inputs)
+        spread = generator.permuted(np.tile((np.arange(count)[:, None] + 0.5) / count, inputs), axis=0)
+        return self._rows(np.concatenate([np.zeros((1, inputs)), np.ones((1, inputs)), spread]))
+
+    def sampled(self, count: int, seed: int) -> Floats:
+        """Errors are largest at the ends of the ranges and near them, so those get more than their share."""
+        shares, generator = np.zeros((count, len(self.model.inputs))), np.random.default_rng(seed)
+        for column in self.used:
+            shares[:, column] = _shares(count, len(self.used) > 1, generator)
+        return self._rows(shares)
+
+    def _rows(self, shares: Floats) -> Floats:
+        low, high = self.box[0].T
+        rows = np.clip(low * (1 - shares) + high * shares, low, high)
+        return np.where(np.array(self.is_whole, bool) & self.is_fixed, rows.round(), rows)
+
+
+def _shares(count: int, has_company: bool, generator: np.random.Generator) -> Floats:
+    at_ends, near_ends = (int(count * _AT_AN_END * has_company) // 2 + 1), int(count * _NEAR_AN_END) // 2
+    within = count - 2 * (at_ends + near_ends)
+    edge = np.concatenate([np.zeros(at_ends), _CLOSEST ** generator.random(near_ends)])
+    return generator.permutation(
+        np.concatenate([edge, 1 - edge, (np.arange(within) + generator.random(within)) / within])
+    )
+
+
+def _shift(low: float, high: float) -> int:
+    magnitude = max(-low, high) or 1.0
+    wanted = max(
+        shift_filling(magnitude, _MAGNITUDE_BITS), shift_filling(high - low or magnitude, _WIDTH_BITS)
+    )
+    return min(wanted, shift_filling(magnitude, WORD_BITS - 1))

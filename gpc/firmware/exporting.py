@@ -1,0 +1,56 @@
+"""A model's code as C files."""
+
+import numpy as np
+
+from gpc.codegen.c.files import CSource, emit_c
+from gpc.codegen.c.interface import Interface
+from gpc.codegen.c.self_test import Vectors
+from gpc.codegen.emit.description import Description
+from gpc.codegen.floats import FLOAT64
+from gpc.codegen.routines.steps import LARGEST_WHOLE
+from gpc.firmware.code import Code
+from gpc.firmware.domain import Domain
+from gpc.firmware.evidence import closeness, finiteness, guarantees
+from gpc.runtime import interpreter
+
+_VECTORS = 12  # and the ends of the ranges
+_LIBM_EPSILONS, _LIBM_DEVIATIONS = 64, 8
+
+
+def c_files(code: Code, name: str, layout: str = "files", self_test: bool = False) -> CSource:
+    model, shifts = code.model, code.domain.shifts if code.domain else [0] * len(code.model.inputs)
+    ranges = model.ranges if code.domain else None
+    description = Description(model.inputs, model.target, ranges, model.scores, evidence(code))
+    interface = Interface(name, description, code.form, shifts, code.output_shift)
+    return emit_c(model.program, code.routine, interface, layout, _vectors(code) if self_test else None)
+
+
+def evidence(code: Code) -> list[str]:
+    if not (code.domain and code.deviation and code.proof):
+        return []
+    is_the_formula = code.routine is None and code.form is FLOAT64
+    parts = (
+        finiteness(code.proof, code.domain),
+        "" if is_the_formula else closeness(code, code.deviation),
+        guarantees(code),
+    )
+    return list(filter(None, parts))
+
+
+def _vectors(code: Code) -> Vectors:
+    """In fixed point they include inputs that must be clamped."""
+    domain = code.domain or Domain(code.model, is_fixed=False)
+    passed = code.passed(rows := domain.typical_rows(_VECTORS))
+    if code.form is None:
+        passed = np.concatenate(
+            [passed, np.outer([-1, 1], [LARGEST_WHOLE] * rows.shape[1]).astype(passed.dtype)]
+        )
+    results = code.returned(passed)
+    is_finite = np.isfinite(results)
+    if code.routine or code.form is None:
+        return Vectors(passed[is_finite], results[is_finite], 0.0)
+    rounding = np.abs(results - interpreter.evaluate(code.model.program, rows)[0])[is_finite].max(initial=0)
+    slack = _LIBM_DEVIATIONS * rounding + _LIBM_EPSILONS * code.form.epsilon * np.abs(results[is_finite]).max(
+        initial=0
+    )
+    return Vectors(passed[is_finite], results[is_finite], float(f"{slack:.1e}"))

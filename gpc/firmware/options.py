@@ -1,0 +1,55 @@
+"""The choices that decide which code a model becomes. They are kept among its settings."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from gpc.codegen.errors import InputError, check_choice
+
+CHIPS = ("cortex-m0plus", "cortex-m4f")
+FIXED = "fixed"
+DTYPES = ("float32", "float64", FIXED)
+
+
+@dataclass(frozen=True)
+class Options:
+    dtype: str
+    mcu: str | None
+    libm: bool
+    tolerance: float | None
+    loss: str  # by which the tolerance is measured
+
+    @classmethod
+    def of(cls, settings: Mapping[str, Any], dtype: object = None) -> Options:
+        """A model that was made for a chip does without libm unless it is told otherwise."""
+        name = dtype_name(dtype or settings.get("dtype") or DTYPES[0])
+        mcu, libm, tolerance = (settings.get(key) for key in ("mcu", "libm", "tolerance"))
+        if mcu is not None:
+            check_choice("mcu", mcu, CHIPS)
+        if libm not in (None, True, False):
+            raise InputError(f"libm must be True or False, not {libm!r}")
+        if tolerance is not None and not (isinstance(tolerance, Real) and 0 < float(tolerance) < math.inf):
+            raise InputError(f"tolerance must be a positive number, not {tolerance!r}")
+        uses_libm = name != FIXED and (mcu is None if libm is None else bool(libm))
+        return cls(name, mcu, uses_libm, tolerance and float(tolerance), str(settings.get("loss", "max")))
+
+    @property
+    def measure(self) -> str:
+        return {"max": "worst error", "mse": "RMSE"}.get(self.loss, f"{self.loss} loss")
+
+    @property
+    def priced_chip(self) -> str:
+        """Whose costs decide between approximations."""
+        return self.mcu or ("cortex-m0plus" if self.dtype == FIXED else "cortex-m4f")
+
+
+def dtype_name(dtype: object) -> str:
+    from gpc.codegen.floats import name_of_type
+
+    name = name_of_type(dtype)
+    check_choice("dtype", name, DTYPES)
+    return str(name)

@@ -1,0 +1,1 @@
+"""Compiling exported C and running it, on this machine or on an emulated chip."""
