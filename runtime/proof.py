@@ -29,10 +29,14 @@ class Proof(NamedTuple):
 
 
 def prove(program: Programs, box: Boxes, form: FloatFormat = FLOAT64) -> Proof:
+    """A pole shows best in float64. Overflow shows only in the format itself."""
     cleared, doubtful = subdivide(program, box, Interpreter(), form, _MOST_DOUBTFUL)
     if len(doubtful) == 0:
         return Proof(cleared)
-    typical = np.nanmedian(np.append(_magnitudes(program, cleared.mean(axis=2), form), 0))
+    if form is not FLOAT64 and not (precise := prove(program, box)).is_proved:
+        return precise
+    anywhere = np.random.default_rng(0).uniform(*box[0].T, (_FOLLOWED, box.shape[1]))
+    typical = np.median(np.nan_to_num(_magnitudes(program, anywhere, form), posinf=0))
     columns = used_columns(program).tolist() or [0]
     for halving in range(_HALVINGS_TO_A_POINT * len(columns) if box.size else 0):
         points = np.concatenate([_plainest(doubtful), *doubtful.transpose(2, 0, 1), doubtful.mean(axis=2)])

@@ -1,10 +1,10 @@
 import ctypes
-import shutil
 import subprocess
 from dataclasses import replace
 
 import numpy as np
 import pytest
+from compilers import STRICT, installed, write_files
 from programs import (
     ALL_OPERATORS,
     AWKWARD_NAMES,
@@ -21,15 +21,8 @@ from gpc import InputError, Model
 from gpc.codegen.names import quote
 
 INPUTS = ("a", "b", "c")
-STRICT = ["-Wall", "-Wextra", "-Wpedantic", "-Wconversion", "-Wdouble-promotion", "-Werror"]
 # In GNU mode both compilers fuse multiply and add where the CPU can, unless the source forbids it.
 EAGER_TO_FUSE = ["-std=gnu99", "-O2", "-march=native"]
-
-
-def installed(compiler):
-    if not shutil.which(compiler):
-        pytest.skip(f"{compiler} is not installed")
-    return compiler
 
 
 @pytest.fixture(params=["gcc", "clang"])
@@ -43,9 +36,7 @@ def dtype(request):
 
 
 def write_export(folder, model, name, dtype):
-    export = model.to_c(name, dtype)
-    (folder / f"{name}.c").write_text(export.source, encoding="ascii")
-    (folder / f"{name}.h").write_text(export.header, encoding="ascii")
+    write_files(folder, model.to_c(name, dtype).files)
 
 
 @pytest.fixture
@@ -141,7 +132,7 @@ def test_header_states_formula_ranges_and_error():
     header = replace(model, target="y", ranges=[(0, 1.5), (-3, 4)], scores=scores).to_c("ntc").header
     assert "y = 2*a" in header
     assert "1,030 training rows, in float64: RMSE 0.25, worst 1.5" in header
-    assert "#define NTC_INPUT_B 1 /* b, trained from -3 to 4 (not used) */" in header
+    assert "#define NTC_INPUT_B 1 /* b, valid from -3 to 4 (not used) */" in header
     assert "float ntc(const float inputs[NTC_INPUT_COUNT]);" in header
 
 

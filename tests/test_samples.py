@@ -3,6 +3,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 SAMPLES = Path(__file__).parent.parent / "samples"
 
 
@@ -19,9 +21,10 @@ def test_the_python_example_finds_its_law(capsys):
     assert "double law(" in capsys.readouterr().out
 
 
-def test_the_sample_data_comes_from_its_script(capsys):
-    runpy.run_path(SAMPLES / "make_pendulum.py")
-    assert capsys.readouterr().out == (SAMPLES / "pendulum.csv").read_text()
+@pytest.mark.parametrize("name", ["pendulum", "thermistor"])
+def test_the_sample_data_comes_from_its_script(capsys, name):
+    runpy.run_path(SAMPLES / f"make_{name}.py")
+    assert capsys.readouterr().out == (SAMPLES / f"{name}.csv").read_text()
 
 
 def test_cartesian_gp_finds_its_law(capsys):

@@ -11,7 +11,7 @@ from gpc.codegen.c.routine import routine_body
 from gpc.codegen.c.self_test import PURPOSE, Vectors, self_test_function
 from gpc.codegen.c.syntax import Body, Function, comment_text
 from gpc.codegen.errors import check_choice
-from gpc.codegen.floats import FLOAT64
+from gpc.codegen.floats import FLOAT32, FLOAT64
 from gpc.codegen.ir import Programs, used_columns
 from gpc.codegen.names import check_function_name
 from gpc.codegen.routines.steps import Routine
@@ -30,6 +30,11 @@ _WIDE_DOUBLE = """\
 #if DBL_MANT_DIG < 53
 #error "double has too few bits here; export as float32 or fixed"
 #endif"""
+_ON_AVR = "#ifdef __AVR__\n{}\n#endif"
+_SHORT_DOUBLE = (
+    "#pragma GCC diagnostic push /* avr-libc's float functions return its double, which is a float too */\n"
+    '#pragma GCC diagnostic ignored "-Wdouble-promotion"'
+)
 _C_LINKAGE = '#ifdef __cplusplus\nextern "C" {{\n#endif\n\n{}\n\n#ifdef __cplusplus\n}}\n#endif'
 
 
@@ -93,15 +98,25 @@ def _code(
         else formula_body(program, name, inputs, interface.number_type, of_helpers)
     )
     lines = body.lines if body.columns else ["(void)inputs;", *body.lines]
-    return _joined(*body.definitions, str(Function(of_function + interface.prototype, lines)))
+    code = _joined(*body.definitions, str(Function(of_function + interface.prototype, lines)))
+    if interface.form is FLOAT32 and _calls_libm(code):
+        return _joined(_ON_AVR.format(_SHORT_DOUBLE), code, _ON_AVR.format("#pragma GCC diagnostic pop"))
+    return code
+
+
+def _words(code: str) -> set[str]:
+    return set(re.findall(r"\w+", _COMMENT.sub("", code)))
+
+
+def _calls_libm(code: str) -> bool:
+    return not MATH_NAMES.isdisjoint(_words(code))
 
 
 def _includes(code: str, interface: Interface) -> str:
-    words = set(re.findall(r"\w+", _COMMENT.sub("", code)))
     needs = {
         _WIDE_DOUBLE: interface.form is FLOAT64,
-        "#include <math.h>": not MATH_NAMES.isdisjoint(words),
-        "#include <stdint.h>": interface.form and any(word.endswith("_t") for word in words),
+        "#include <math.h>": _calls_libm(code),
+        "#include <stdint.h>": interface.form and any(word.endswith("_t") for word in _words(code)),
     }
     return "\n".join(text for text, is_needed in needs.items() if is_needed)
 

@@ -17,6 +17,7 @@ from gpc.codegen.routines.primitives import PRIMITIVES
 from gpc.codegen.routines.steps import Kind, Routine, Step
 
 _ALWAYS_NAMED = ("select", "min", "max", "abs")  # a name also makes an int32_t of a choice between literals
+_SIGNED = ("shr", "less")
 _PARAMETERS = ("x", "y")
 _OPERAND = re.compile(r"\{(\d)\}")
 
@@ -131,16 +132,23 @@ class _Statements:
         if isinstance(spelling, Helper):
             kinds = [self.routine.steps[at].kind for at in step.operands]
             return infix.call(self.unit.helper(step, spelling.body, kinds), operands)
-        if step.op == "shr" and step.kind is Kind.BITS:
-            bits = self.unit.type_name(Kind.BITS)
-            texts = [_bracketed(each, Binding.ATOM) for each in operands]
-            return infix.atom(f"({bits})(({bits.removeprefix('u')}){texts[0]} >> {texts[1]})")
+        if step.op in _SIGNED and self.routine.steps[step.operands[0]].kind is Kind.BITS:
+            return self._on_signed_bits(step, spelling, operands)
         is_tight = " " not in spelling
         texts = [_bracketed(each, Binding.ATOM if is_tight else Binding.PRODUCT) for each in operands]
         binding = Binding.PRODUCT if is_tight else Binding.LOOSE
         return Expression(
             (self.unit.filled(spelling, *texts),), binding, 1 + sum(each.size for each in operands)
         )
+
+    def _on_signed_bits(self, step: Step, template: str, operands: Sequence[Expression]) -> Expression:
+        """Patterns are unsigned in C, so that they may wrap around."""
+        bits, kinds = self.unit.type_name(Kind.BITS), [self.routine.steps[at].kind for at in step.operands]
+        casts = [f"({bits.removeprefix('u')})" * (kind is Kind.BITS) for kind in kinds]
+        text = template.format(
+            *(cast + _bracketed(each, Binding.ATOM) for cast, each in zip(casts, operands, strict=True))
+        )
+        return infix.atom(f"({bits})({text})" if step.kind is Kind.BITS else f"({text})")
 
     def _constant(self, step: Step) -> Expression:
         number, form = step.detail.number, self.routine.form

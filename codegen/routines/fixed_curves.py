@@ -10,14 +10,14 @@ from gpc.codegen.approximation.pieces import Pieces, monomials
 from gpc.codegen.ir import Floats, Indexes
 from gpc.codegen.routines.arithmetic import Arithmetic, Operand, Value
 from gpc.codegen.routines.curves import Approximator, Candidate, Curve, described, search_method
-from gpc.codegen.routines.fixed import FixedPoint, shift_within
+from gpc.codegen.routines.fixed import WORD_BITS, FixedPoint, shift_filling, shift_within
 from gpc.codegen.routines.running import run
 from gpc.codegen.routines.steps import Column, OutOfReach
 from gpc.codegen.routines.writer import Writer
 
 _FOR_ROUNDING = 1 / 8  # of the allowance, for the last place of the argument and that of the coefficients
 _FINER_TRIES = 3
-_MOST_ARGUMENT_BITS = 29
+_MOST_ARGUMENT_BITS = 30
 _CELLS, _LEAST_CELLS_PER_PIECE, _PROBES = 512, 8, 4096
 _SHORT = np.iinfo(np.uint16).max
 _ROWS_THAT_REPAY_AN_OFFSET = 4
@@ -62,7 +62,8 @@ class FixedApproximator(Approximator):
     def _shifts(self) -> range:
         """For coefficients, coarsest first."""
         first = shift_within(_FOR_ROUNDING * self.curve.allowance)
-        return range(first, first + _FINER_TRIES)
+        fullest = shift_filling(float(np.abs(self.expected).max()) or self.curve.allowance, WORD_BITS)
+        return range(min(first, fullest), min(first + _FINER_TRIES, fullest + 1))
 
     def _polynomial(self, series: Floats) -> Iterator[Candidate]:
         """In a variable that is centred, which keeps the coefficients small."""

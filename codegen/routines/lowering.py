@@ -30,7 +30,7 @@ from gpc.codegen.routines.writer import Writer
 
 _OVERREACH = 0.1  # of a proven range; beyond it an argument is clamped
 _FLOAT_DRIFT = 1e-5  # of a magnitude
-_LEAST_ALLOWANCE = 2.0**-25  # of a curve's magnitude
+_LEAST_ALLOWANCE, _LAST_PLACES = 2.0**-25, 2.0**-28  # of a curve's range, and of its magnitude
 _FOR_ROUNDING = 1 / 16  # of the allowance of a region, for each of its plain operations
 _MOST_TURNS = 2  # of a wave, beyond which whole turns are taken off
 
@@ -173,7 +173,8 @@ class _Lowering:
             return float(function(np.array([x]))[0])
         if self.job.form and allowance == 0:
             raise OutOfReach("no error is allowed")
-        allowance = max(allowance, _LEAST_ALLOWANCE * float(np.abs(self._proven(value)).max()))
+        low, high = self._proven(value)
+        allowance = max(allowance, _LEAST_ALLOWANCE * (high - low), _LAST_PLACES * max(-low, high))
         return self._with_proven_bounds(
             self._approximated(Curve(function, allowance, label), x), value, allowance
         )

@@ -146,6 +146,8 @@ class Writer:
             return self.steps[first].operands[0]
         if op == "abs" and self.hull(first)[0] >= 0:
             return first
+        if op in ("min", "max", "less") and first == last:
+            return self.constant(False, Kind.FLAG) if op == "less" else first
         if op in ("min", "max"):
             for lower, higher in ((first, last), (last, first)):
                 if (self.bounds[lower][1] <= self.bounds[higher][0]).all():

@@ -12,6 +12,8 @@ from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Floats, Programs
 from gpc.data.arrays import TrainingData
 from gpc.firmware.data_error import error_on, scores_of_code
+from gpc.firmware.gaps import rows_between
+from gpc.firmware.options import FIXED
 from gpc.firmware.planning import cost_of, models_error
 from gpc.model import Model
 from gpc.runtime.choice import for_population, open_backend
@@ -26,7 +28,6 @@ from gpc.search.shortening import shorten_constants
 _NEGLIGIBLE = 0.05  # of the tolerance; a smaller error is not worth refitting
 _SLACK = 1e-3  # see `shorten_constants`
 _OWN_TOLERANCE = 1.5  # times its error, for pricing a formula that misses the user's
-_POINTS_BETWEEN, _NEIGHBOURS_PER_INPUT = 4096, 2
 
 
 class Candidates:
@@ -78,20 +79,8 @@ class Candidates:
 
     @cached_property
     def rows_between(self) -> Floats:
-        """Each lies between a row and some of its nearest neighbours, and so where the data are."""
-        from scipy.spatial import KDTree
-
-        X, generator = np.unique(self.sample.X, axis=0), np.random.default_rng(0)
-        scaled = (X - X.min(axis=0)) / np.where(np.ptp(X, axis=0) > 0, np.ptp(X, axis=0), 1)
-        ends = generator.integers(len(X), size=_POINTS_BETWEEN)
-        if X.shape[1] == 1:  # the nearest could all lie on one side of a gap
-            others = np.minimum(ends + 1, len(X) - 1)
-        else:
-            count = min(1 + _NEIGHBOURS_PER_INPUT * X.shape[1] ** 2, len(X))
-            nearest = KDTree(scaled).query(scaled[ends], np.arange(1, count + 1))[1]
-            others = nearest[np.arange(len(ends)), generator.integers(count, size=len(ends))]
-        rows = X[ends] + generator.random((len(ends), X.shape[1])) * (X[others] - X[ends])
-        is_passed_whole = np.isin(self.data.inputs, self.data.whole_inputs) & (self.settings.dtype == "fixed")
+        rows = rows_between(self.sample.X)
+        is_passed_whole = np.isin(self.data.inputs, self.data.whole_inputs) & (self.settings.dtype == FIXED)
         return np.where(is_passed_whole, rows.round(), rows)
 
     def _distance(self, model: Model, guide: Model, rows: Floats) -> float:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 
 
 _MOST_LISTED = 3
+_SUSPECTS, _CLOSER_LOOK = 64, 4  # points; and sampled points for each further one
 
 
 class Deviation(NamedTuple):
@@ -37,16 +38,20 @@ class Deviation(NamedTuple):
 
     @classmethod
     def between(cls, values: Floats, expected: Floats, points: Points, is_relative: bool) -> Deviation:
-        """Where the formula itself is not finite, nothing is asked of the code."""
-        with np.errstate(all="ignore"):
-            gaps = np.where(
-                np.isfinite(expected), np.where(np.isnan(values), np.inf, np.abs(values - expected)), 0
-            )
-            errors = np.where(gaps > 0, gaps / np.abs(expected), 0) if is_relative else gaps
+        gaps, errors = _errors(values, expected, False), _errors(values, expected, is_relative)
         worst = errors.argmax()
         return cls(
             float(errors[worst]), points.rows[worst], len(errors), points.is_every_value, float(gaps.max())
         )
+
+
+def _errors(values: Floats, expected: Floats, is_relative: bool) -> Floats:
+    """Where the formula itself is not finite, nothing is asked of the code."""
+    with np.errstate(all="ignore"):
+        gaps = np.where(
+            np.isfinite(expected), np.where(np.isnan(values), np.inf, np.abs(values - expected)), 0
+        )
+        return np.where(gaps > 0, gaps / np.abs(expected), 0) if is_relative else gaps
 
 
 @dataclass(frozen=True)
@@ -114,5 +119,15 @@ class Code:
         )
 
     def measured(self, points: Points, expected: Floats) -> Code:
+        """A sample is followed by a closer look at where it did worst."""
+        assert self.domain
         values, is_relative = self.predict(points.rows), self.options.loss == "relative"
+        if not (points.is_every_value and self.form is None):
+            worst = np.argpartition(-_errors(values, expected, is_relative), _SUSPECTS)[:_SUSPECTS]
+            near = self.domain.around(points.rows[worst], len(values) // _CLOSER_LOOK)
+            points, values = (
+                points._replace(rows=np.vstack([points.rows, near])),
+                np.append(values, self.predict(near)),
+            )
+            expected = np.append(expected, interpreter.evaluate(self.model.program, near)[0])
         return replace(self, deviation=Deviation.between(values, expected, points, is_relative))

@@ -18,8 +18,8 @@ from gpc.model import Model
 
 MOST_CHECKED = 1 << 24  # values of a single whole input
 
-# In fixed point: these leave room for an input to stray far beyond its range, and still resolve the range.
-_MAGNITUDE_BITS, _WIDTH_BITS = 24, 20
+# In fixed point an input has room to stray far beyond its range, unless its width or its least value need it.
+_MAGNITUDE_BITS, _WIDTH_BITS, _LEAST_BITS = 24, 20, 16
 _AT_AN_END, _NEAR_AN_END = 0.2, 0.1  # shares of the sampled coordinates
 _CLOSEST = 1e-6  # of the width
 _BATCH = 1 << 18
@@ -115,6 +115,13 @@ class Domain:
             shares[:, column] = _shares(count, len(self.used) > 1, generator)
         return self._rows(shares)
 
+    def around(self, rows: Floats, count: int) -> Floats:
+        """At distances of all sizes."""
+        generator, (low, high) = np.random.default_rng(0), self.box[0].T
+        shares = (rows[generator.integers(len(rows), size=count)] - low) / np.where(high > low, high - low, 1)
+        reach = _NEAR_AN_END * _CLOSEST ** generator.random((count, 1))
+        return self._rows(np.clip(shares + reach * generator.uniform(-1, 1, shares.shape), 0, 1))
+
     def _rows(self, shares: Floats) -> Floats:
         low, high = self.box[0].T
         rows = np.clip(low * (1 - shares) + high * shares, low, high)
@@ -132,7 +139,6 @@ def _shares(count: int, has_company: bool, generator: np.random.Generator) -> Fl
 
 def _shift(low: float, high: float) -> int:
     magnitude = max(-low, high) or 1.0
-    wanted = max(
-        shift_filling(magnitude, _MAGNITUDE_BITS), shift_filling(high - low or magnitude, _WIDTH_BITS)
-    )
-    return min(wanted, shift_filling(magnitude, WORD_BITS - 1))
+    least = max(low, -high, 0) or magnitude
+    needs = (magnitude, _MAGNITUDE_BITS), (high - low or magnitude, _WIDTH_BITS), (least, _LEAST_BITS)
+    return min(max(shift_filling(*need) for need in needs), shift_filling(magnitude, WORD_BITS - 1))

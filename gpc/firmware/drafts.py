@@ -1,6 +1,5 @@
 """Formulas of one input that need no search: partial fractions, and splines."""
 
-import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,6 +13,7 @@ MOST_KNOTS = 32
 _MOST_POINTS = 1024
 _MOST_CONSTANTS, _ROWS_PER_CONSTANT = 18, 2.5
 _SPLINE_DEGREES = (3, 1)
+_INDEPENDENT = 1e-20  # of its own square, for what the columns so far leave of another
 
 
 def partial_fractions(name: str, x: Floats, y: Floats) -> Iterator[str]:
@@ -25,21 +25,35 @@ def partial_fractions(name: str, x: Floats, y: Floats) -> Iterator[str]:
 
 
 def splines(name: str, x: Floats, y: Floats) -> Iterator[str]:
-    """With ever more knots, each where the error is largest, and as a sum of truncated powers."""
-    from scipy.interpolate import generate_knots, make_lsq_spline
-
-    x, y = _thinned(x, y, 8 * _MOST_POINTS)
+    """With ever more knots, as sums of truncated powers."""
+    x, y = _thinned(x, y, 2 * _MOST_POINTS)
+    width = np.ptp(x)
+    share = (x[:, None] - x[0]) / width
     for degree in (degree for degree in _SPLINE_DEGREES if len(x) > degree + 1):
-        most = min(MOST_KNOTS + 2 * (degree + 1), len(x) + degree + 1)
-        for knots in generate_knots(x, y, k=degree, s=np.finfo(float).tiny, nest=max(most, 2 * (degree + 1))):
-            spline, starts = make_lsq_spline(x, y, knots, degree), knots[degree : -degree - 1]
-            jumps = np.diff(spline(starts, degree)) / math.factorial(degree)
-            taylor = [spline(x[0], power) / math.factorial(power) for power in range(degree + 1)]
-            bends = [
-                f"{jump}*max({quote(name)} - {knot}, 0)**{degree}"
-                for jump, knot in zip(jumps, starts[1:], strict=True)
-            ]
-            yield " + ".join([_horner(f"({quote(name)} - {x[0]})", np.array(taylor)), *bends])
+        powers, places = np.arange(degree + 1), np.arange(1, len(x) - 1, -(-len(x) // _MOST_POINTS))
+        polynomial, bends = share**powers, np.maximum(share - share[places].T, 0) ** degree
+        for chosen in _forward_selection(polynomial, bends, y):
+            first, jumps = np.split(
+                np.linalg.lstsq(np.hstack([polynomial, bends[:, chosen]]), y)[0], [degree + 1]
+            )
+            pairs = zip(jumps / width**degree, x[places[chosen]], strict=True)
+            terms = [f"{jump}*max({quote(name)} - {knot}, 0)**{degree}" for jump, knot in pairs]
+            yield " + ".join([_horner(f"({quote(name)} - {x[0]})", first / width**powers), *terms])
+
+
+def _forward_selection(given: Floats, offered: Floats, y: Floats) -> Iterator[list[int]]:
+    """Each further column is the one that lowers the squared error most, as in Friedman's MARS."""
+    basis, chosen = np.linalg.qr(given)[0], list[int]()
+    floor = _INDEPENDENT * np.square(offered).sum(axis=0)
+    for _ in range(min(MOST_KNOTS, len(y) - given.shape[1])):
+        offered, y = offered - basis @ (basis.T @ offered), y - basis @ (basis.T @ y)
+        squares = np.einsum("ij,ij->j", offered, offered)
+        gains = np.divide(np.square(y @ offered), squares, out=np.zeros_like(squares), where=squares > floor)
+        if not gains.any():
+            return
+        chosen.append(int(gains.argmax()))
+        basis = offered[:, chosen[-1:]] / np.sqrt(squares[chosen[-1]])
+        yield sorted(chosen)
 
 
 def _thinned(x: Floats, y: Floats, most: int) -> tuple[Floats, Floats]:

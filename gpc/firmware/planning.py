@@ -28,7 +28,7 @@ from gpc.runtime.sensitivity import sensitivities
 
 _SAMPLES, _MOST_VALUES, _ROUGH_SAMPLES = 1 << 15, 1 << 20, 2048
 _IF_SAMPLED, _IF_EVERY_VALUE = 0.92, 0.99  # of the room; other inputs may do worse than the sampled ones
-_MOST_TRIES, _NEARLY_ALL = 7, 0.75
+_MOST_TRIES, _PATIENCE, _NEARLY_ALL = 7, 3, 0.75
 _LEAST_STEP, _MOST_STEP = 1.12, 8.0  # by which the allowances change between tries
 _COARSEST = 1 / 64  # of a value's range
 # Fixed point without a tolerance, as shares of the result's range: the error aimed at, and those put up with.
@@ -96,7 +96,12 @@ class Planner:
                 break
             share = tried[-1].worst_deviation / room
             low, high = (looseness, high) if share <= 1 else (low, looseness)
-            is_stuck = len(tried) > 1 and share <= 1 and tried[-1].routine == tried[-2].routine
+            recent = [code.worst_deviation for code in tried[-_PATIENCE:]]
+            is_stuck = (
+                len(recent) == _PATIENCE
+                and max(recent) <= _LEAST_STEP * min(recent)
+                and not 0 < low * high < math.inf
+            )
             if _NEARLY_ALL <= share <= 1 or high <= _LEAST_STEP**2 * low or is_stuck:
                 break
             step = float(
