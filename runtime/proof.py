@@ -35,7 +35,7 @@ def prove(program: Programs, box: Boxes, form: FloatFormat = FLOAT64) -> Proof:
         return Proof(cleared)
     if form is not FLOAT64 and not (precise := prove(program, box)).is_proved:
         return precise
-    anywhere = np.random.default_rng(0).uniform(*box[0].T, (_FOLLOWED, box.shape[1]))
+    anywhere = np.random.default_rng(0).uniform(box[0, :, 0], box[0, :, 1], (_FOLLOWED, box.shape[1]))
     typical = np.median(np.nan_to_num(_magnitudes(program, anywhere, form), posinf=0))
     columns = used_columns(program).tolist() or [0]
     for halving in range(_HALVINGS_TO_A_POINT * len(columns) if box.size else 0):
@@ -71,7 +71,7 @@ def value_ranges(program: Programs, boxes: Boxes, samples: Floats) -> Ranges:
 
 
 def _magnitudes(program: Programs, points: Floats, form: FloatFormat) -> Floats:
-    return np.abs(evaluate(program, points, form)[0]).astype(float)
+    return np.asarray(np.abs(evaluate(program, points, form)[0]), float)
 
 
 def _plainest(boxes: Boxes) -> Floats:

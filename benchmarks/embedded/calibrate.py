@@ -5,6 +5,7 @@ and their instructions best. Every fifth formula is kept out of the fit, to show
 """
 
 import json
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,12 +14,15 @@ from scipy.optimize import nnls
 
 import gpc
 from gpc.codegen.operators import BY_NAME
+from gpc.codegen.routines.curves import SHAPES
 from gpc.codegen.routines.prices import Cost, executed, written
+from gpc.codegen.routines.steps import OutOfReach
 from gpc.firmware.options import CHIPS, DTYPES
+from gpc.firmware.planning import Planner
 from gpc.firmware.rig import on_chip
 
 OUTPUT = Path(__file__).parents[2] / "codegen/routines/prices.json"
-FORMULAS = 130  # for each chip and number format
+FORMULAS = {"fixed": 260, "float32": 200, "float64": 100}  # for each chip
 FUNCTIONS = ("sqrt", "exp", "log", "sin", "tanh", "atan", "abs")
 RANGES = {"a": (0.5, 3.0), "b": (0.2, 20.0), "c": (-2.0, 2.0)}
 SAMPLED_CALLS = 24
@@ -55,12 +59,16 @@ def samples(mcu):
     rng = np.random.default_rng(0)
     for dtype in DTYPES:
         count = 0
-        while count < FORMULAS:
+        while count < FORMULAS[dtype]:
             formula = random_formula(rng, rng.integers(2, 12), list(RANGES)[: rng.integers(1, 4)])
-            with suppress(gpc.InputError):
+            with suppress(gpc.InputError, OutOfReach):
                 code = code_for(
-                    formula, mcu, dtype, None if rng.random() < 0.2 else 10 ** rng.uniform(-5.5, -2)
+                    formula, mcu, dtype, None if rng.random() < 0.2 else 10 ** rng.uniform(-5, -2)
                 )
+                if len(code.domain.used) == 1 and code.options.tolerance:  # not only the shapes that won
+                    code = Planner(code.model, code.options).within(
+                        code.options.tolerance, SHAPES[rng.integers(len(SHAPES))]
+                    )
                 yield code.routine, measured(code, mcu)
                 count += 1
 
@@ -86,7 +94,7 @@ def operator_costs(mcu, dtype):
     node = (total(base.format("((0.3*a + 0.02*b - 1)*(1.3*a + 0.7*b) + 2.1*c)")) - plain) / 12
     costs = {}
     for name, operator in BY_NAME.items():
-        operand = "0.3*a + 0.02*b - 1" if name in ("asin", "acos", "tan") else "0.3*a + 0.02*b + 1"
+        operand = "0.3*a + 0.02*b - 1" if name in ("asin", "acos", "tan") else "0.9*a + 0.2*b"
         call = (
             f"{name}({operand})"
             if operator.arity == 1
@@ -100,17 +108,20 @@ def operator_costs(mcu, dtype):
     return {name: cost for name, cost in costs.items() if cost > 1}
 
 
+def prices(mcu):
+    routines, costs = zip(*samples(mcu), strict=True)
+    flash, instructions = np.array(costs).T
+    tables = np.array([sum(each.table_bytes for each in routine.callees()) for routine in routines])
+    by_flash, flash_error = fitted_prices([*map(written, routines)], flash, tables)
+    by_time, time_error = fitted_prices([*map(executed, routines)], instructions, 0)
+    print(f"{mcu}: median error {flash_error:.1%} in flash, {time_error:.1%} in instructions")
+    operators = {dtype: operator_costs(mcu, dtype) for dtype in DTYPES}
+    return {"flash": by_flash, "instructions": by_time, "operators": operators}
+
+
 def main():
-    table = {}
-    for mcu in CHIPS:
-        routines, costs = zip(*samples(mcu), strict=True)
-        flash, instructions = np.array(costs).T
-        tables = np.array([sum(each.table_bytes for each in routine.callees()) for routine in routines])
-        by_flash, flash_error = fitted_prices([*map(written, routines)], flash, tables)
-        by_time, time_error = fitted_prices([*map(executed, routines)], instructions, 0)
-        operators = {dtype: operator_costs(mcu, dtype) for dtype in DTYPES}
-        table[mcu] = {"flash": by_flash, "instructions": by_time, "operators": operators}
-        print(f"{mcu}: median error {flash_error:.1%} in flash, {time_error:.1%} in instructions")
+    with ProcessPoolExecutor() as pool:
+        table = dict(zip(CHIPS, pool.map(prices, CHIPS), strict=True))
     OUTPUT.write_text(json.dumps(table, indent=1) + "\n")
 
 

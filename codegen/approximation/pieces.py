@@ -12,8 +12,8 @@ from gpc.codegen.ir import Floats, Indexes
 Function = Callable[[Floats], Floats]  # of an array of any shape
 
 _NODES_PER_SWING = 6  # of the error
-_TRIALS = 24  # widths that are tried at once
-_CLOSE_ENOUGH = 1.005
+_TRIALS = np.linspace(0, 1, 64)  # the widths that are tried at once, on a scale of ratios
+_CLOSE_ENOUGH = 1.01
 
 
 class Pieces(NamedTuple):
@@ -44,17 +44,12 @@ def fit(function: Function, pieces: Pieces, degree: int) -> Fit:
         return Fit(series, np.nan_to_num((high - low) / 2, nan=np.inf))
 
 
-def monomials(degree: int, low: float) -> Floats:
-    """Row `n` holds the powers of the Chebyshev polynomial of that degree, for a variable from `low` to 1."""
-    return _monomials(degree, low).copy()
-
-
 def widest_pieces(
     function: Function, whole: Pieces, degree: int, error: float, gap: int, most: int
 ) -> Pieces | None:
     """Each piece is as wide as the error allows, and the next begins `gap` after it. None if `most` fall short."""
     first, end = int(whole.firsts[0]), int(whole.lasts[0])
-    firsts, lasts = [], []
+    firsts, lasts = list[int](), list[int]()
     while len(firsts) < most:
         last = first + _widest(function, first, end - first, degree, error)
         if last + gap == first:
@@ -76,7 +71,7 @@ def equal_pieces(whole: Pieces, bits: int, gap: int) -> Pieces:
 def _widest(function: Function, first: int, room: int, degree: int, error: float) -> int:
     good, bad = 0, room + 1
     while bad > max(good + 1, good * _CLOSE_ENOUGH):
-        widths = np.unique(np.geomspace(good + 1, bad - 1, _TRIALS).round().astype(np.int64))
+        widths = ((good + 1) * ((bad - 1) / (good + 1)) ** _TRIALS).round().astype(np.int64)
         fails = fit(function, Pieces(np.full_like(widths, first), first + widths), degree).errors > error
         passed = int(fails.argmax()) if fails.any() else len(widths)
         good, bad = int([good, *widths][passed]), int([*widths, bad][passed])
@@ -88,10 +83,11 @@ def _operators(degree: int) -> tuple[Floats, Floats, Floats]:
     """The nodes; from the values at the swings to the series; and from the series to the values at the nodes."""
     nodes = chebyshev.chebpts2((degree + 1) * _NODES_PER_SWING + 1)
     levelled = np.linalg.inv(chebyshev.chebvander(nodes[::_NODES_PER_SWING], degree + 1))[:-1].T
-    return nodes, levelled, chebyshev.chebvander(nodes, degree).T
+    return nodes, levelled.astype(float), chebyshev.chebvander(nodes, degree).T.astype(float)
 
 
 @functools.cache
-def _monomials(degree: int, low: float) -> Floats:
+def monomials(degree: int, low: float) -> Floats:
+    """Row `n` holds the powers of the Chebyshev polynomial of that degree, for a variable from `low` to 1."""
     rows = [Chebyshev.basis(n, [low, 1]).convert(kind=Polynomial).coef for n in range(degree + 1)]
     return np.array([np.pad(row, (0, degree + 1 - len(row))) for row in rows])

@@ -36,7 +36,7 @@ def _inline(formula: str, operands: Sequence[int], builder: Builder) -> int:
         values.append(
             operands[step.column] if is_operand else builder.copy(step, [values[at] for at in step.operands])
         )
-    return values[template.outputs[0]]
+    return values[int(template.outputs[0])]
 
 
 def _without_dead_code(code: Sequence[Instruction], output: int) -> Programs:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpc.codegen.approximation.pieces import Fit, Function, Pieces, equal_pieces, fit, widest_pieces
-from gpc.codegen.ir import Floats
+from gpc.codegen.ir import Floats, Indexes
 from gpc.codegen.routines.arithmetic import Arithmetic, Operand, Value
 from gpc.codegen.routines.prices import Prices
 from gpc.codegen.routines.steps import OutOfReach, Routine
@@ -45,7 +45,7 @@ class Candidate(NamedTuple):
     routine: Routine
     shift: int = 0
     # In fixed point: the first argument of each of many small cells, and the bounds of the result in it.
-    cells: tuple[Floats, Floats, Floats] | None = None
+    cells: tuple[Indexes, Indexes, Indexes] | None = None
 
 
 class Approximator(ABC):

@@ -44,7 +44,7 @@ class FixedApproximator(Approximator):
 
     def real(self, numbers: Floats) -> Floats:
         middles = np.ldexp(numbers + self.origin, self.dropped) + ((1 << self.dropped) - 1) / 2
-        return np.ldexp(middles, -self.x.shift)
+        return np.asarray(np.ldexp(middles, -self.x.shift))
 
     def _needless_bits(self) -> int:
         """Those that barely move the result. None are dropped if that would step out of the function's domain."""

@@ -69,8 +69,8 @@ class FloatApproximator(Approximator):
             above, below = (each(Polynomial([centre, 1 / factor])).coef for each in (numerator, denominator))
             with suppress(OutOfReach):
                 callee, x = self._callee(())
-                x = callee.apply("mul", (callee.apply("sub", (x, centre), 0.0), factor), 0.0)
-                parts = [callee.horner(x, (each / below[-1]).tolist(), 0.0) for each in (above, below)]
+                variable = callee.apply("mul", (callee.apply("sub", (x, centre), 0.0), factor), 0.0)
+                parts = [callee.horner(variable, (each / below[-1]).tolist(), 0.0) for each in (above, below)]
                 yield self._finished(callee, callee.apply("div", parts, 0.0), method)
 
     def _unequal(self, pieces: Pieces, series: Floats) -> Iterator[Candidate]:

@@ -8,11 +8,10 @@ from collections.abc import Mapping
 from importlib import resources
 from typing import Any, NamedTuple
 
-from gpc.codegen.operators import Helper
-from gpc.codegen.routines.primitives import PRIMITIVES
 from gpc.codegen.routines.steps import Kind, Routine, Step
 
 BYTES_PER_INSTRUCTION = 2  # how much flash is worth giving to save one executed instruction
+_HELPERS = ("sqrt", "mul_high", "divide")  # that are not inlined away
 _SMALL = 256  # a constant that fits in an instruction
 _ALIKE = {
     **dict.fromkeys(("sub", "add"), "add"),
@@ -23,7 +22,12 @@ _ALIKE = {
     **dict.fromkeys(("to_bits", "from_bits"), "move"),
     **dict.fromkeys(("truncate", "as_float"), "convert"),
 }
-_LINKED = ("add", "mul", "div", "compare", "limit", "convert")  # from the compiler's library, without an FPU
+# The functions of the compiler's library that floats need where there is no FPU.
+_LINKED = {
+    **{op: op for op in ("add", "sub", "mul", "div", "truncate")},
+    **dict.fromkeys(("less", "at_most", "min", "max", "abs", "bisect"), "compare"),
+    "square": "mul",
+}
 
 
 class Cost(NamedTuple):
@@ -65,7 +69,7 @@ def written(routine: Routine) -> Counter[str]:
     """The steps in flash by their kind, and once each the helpers and library functions that they need."""
     pairs = [(step, each) for each in (routine, *routine.callees()) for step in each.steps]
     counts = Counter(_kind(step, each) for step, each in pairs)
-    counts.update({f"first {_kind(step, each)}" for step, each in pairs if _is_shared(step, each)})
+    counts.update({f"first {shared}" for step, each in pairs if (shared := _shared(step, each))})
     return counts + Counter(["function"])
 
 
@@ -92,9 +96,18 @@ def _kind(step: Step, routine: Routine) -> str:
     return f"{routine.form.name} {name}" if routine.form and Kind.FLOAT in kinds else name
 
 
-def _is_shared(step: Step, routine: Routine) -> bool:
-    is_helper = step.op in PRIMITIVES and isinstance(PRIMITIVES[step.op].c, Helper)
-    return is_helper or (_kind(step, routine).startswith("float") and _ALIKE.get(step.op, step.op) in _LINKED)
+def _shared(step: Step, routine: Routine) -> str | None:
+    """The helper or library function that the step calls. Compilers subtract where a constant is negative."""
+    kind = _kind(step, routine)
+    if step.op in _HELPERS:
+        return kind
+    if not (routine.form and kind.startswith(routine.form.name) and step.op in _LINKED):
+        return None
+    operands = [routine.steps[at] for at in step.operands]
+    subtracts = step.op == "add" and any(
+        each.op == "constant" and each.detail.is_negative for each in operands
+    )
+    return f"{routine.form.name} {'sub' if subtracts else _LINKED[step.op]}"
 
 
 def _turns(step: Step, routine: Routine) -> int:

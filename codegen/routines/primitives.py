@@ -103,7 +103,7 @@ def _reinterpretation(kind: str, body: str) -> Primitive:
 def _mul_high(a: Numbers, b: Numbers) -> Numbers:
     a_high, b_high = a >> _HALF_WORD, b >> _HALF_WORD
     crossed = (a_high * (b & _LOW_HALF) >> _HALF_WORD) + ((a & _LOW_HALF) * b_high >> _HALF_WORD)
-    return a_high * b_high + crossed
+    return np.asarray(a_high * b_high + crossed)
 
 
 def _mul_high_bounds(a: Bounds, b: Bounds) -> Bounds:
@@ -112,7 +112,7 @@ def _mul_high_bounds(a: Bounds, b: Bounds) -> Bounds:
 
 
 def _divide(a: Numbers, b: Numbers, bits: Numbers) -> Numbers:
-    return np.minimum(2 * ((a << bits - 1) // b) + 1, (1 << bits) - 1)
+    return np.asarray(np.minimum(2 * ((a << bits - 1) // b) + 1, (1 << bits) - 1))
 
 
 _MUL_HIGH = """\
@@ -145,8 +145,11 @@ const {bits} one = ({bits})1 << {fraction_bits};
 union {{ {float} number; {bits} bits; }} both;
 {bits} rest, root = 0, bit, exponent;
 both.number = a;
-if (a < 0.0{f}) return (a - a)/(a - a);
-if (!(a > 0.0{f}) || both.bits >> {fraction_bits} > 2*{bias}) return a;
+if (2*both.bits == 0 || both.bits == (2*{bias} + 1)*one) return a; /* zero or infinity */
+if (both.bits >> {fraction_bits} > 2*{bias}) {{ /* negative or NaN */
+    both.bits = ~root;
+    return both.number;
+}}
 exponent = (both.bits >> {fraction_bits}) + {bias};
 rest = both.bits & (one - 1);
 if (exponent > {bias}) rest |= one;
@@ -164,7 +167,7 @@ return both.number;
 
 
 def _shift_left(a: Numbers, places: Numbers) -> Numbers:
-    return a << places.astype(a.dtype)
+    return np.asarray(a << places.astype(a.dtype))
 
 
 PRIMITIVES = {

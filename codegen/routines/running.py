@@ -54,5 +54,6 @@ def _value(step: Step, operands: Sequence[Numbers], routine: Routine, inputs: Se
         case "row":
             return operands[0]
         case "cell":
-            return np.array(routine.table[step.detail.column].cells)[operands[0] + step.detail.rows_ahead]
+            cells: Numbers = np.array(routine.table[step.detail.column].cells[step.detail.rows_ahead :])
+            return cells.take(operands[0])
     return PRIMITIVES[step.op].run(*operands)

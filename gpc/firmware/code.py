@@ -32,7 +32,7 @@ class Deviation(NamedTuple):
 
     worst: float
     at: Floats
-    count: int
+    points: int
     is_every_value: bool
     absolute: float
 

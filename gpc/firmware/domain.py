@@ -125,16 +125,15 @@ class Domain:
     def _rows(self, shares: Floats) -> Floats:
         low, high = self.box[0].T
         rows = np.clip(low * (1 - shares) + high * shares, low, high)
-        return np.where(np.array(self.is_whole, bool) & self.is_fixed, rows.round(), rows)
+        return np.asarray(np.where(np.array(self.is_whole, bool) & self.is_fixed, rows.round(), rows))
 
 
 def _shares(count: int, has_company: bool, generator: np.random.Generator) -> Floats:
     at_ends, near_ends = (int(count * _AT_AN_END * has_company) // 2 + 1), int(count * _NEAR_AN_END) // 2
     within = count - 2 * (at_ends + near_ends)
     edge = np.concatenate([np.zeros(at_ends), _CLOSEST ** generator.random(near_ends)])
-    return generator.permutation(
-        np.concatenate([edge, 1 - edge, (np.arange(within) + generator.random(within)) / within])
-    )
+    shares: Floats = np.concatenate([edge, 1 - edge, (np.arange(within) + generator.random(within)) / within])
+    return generator.permutation(shares)
 
 
 def _shift(low: float, high: float) -> int:

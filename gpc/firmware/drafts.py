@@ -67,7 +67,7 @@ def _thinned(x: Floats, y: Floats, most: int) -> tuple[Floats, Floats]:
 def _fractions(x: str, rational: Rational) -> Iterator[str]:
     """A pair of complex poles makes one real term."""
     numerator, denominator, _ = rational
-    yield _horner(x, (numerator // denominator).convert(kind=Polynomial).coef)
+    yield _horner(x, (numerator // denominator).convert(kind=Polynomial).coef.astype(float))
     for pole in denominator.roots().astype(complex):
         residue = numerator(pole) / denominator.deriv()(pole)
         if pole.imag == 0:

@@ -41,7 +41,7 @@ def closeness(code: Code, deviation: Deviation) -> str:
 def coverage(code: Code, deviation: Deviation) -> str:
     count = code.domain and code.domain.value_count
     if not deviation.is_every_value:
-        return f"on {deviation.count:,} sampled inputs"
+        return f"on {deviation.points:,} sampled inputs"
     between = "" if code.form is None else ", and sampled between them"
     return f"checked at all {count:,} whole values of the input{between}"
 

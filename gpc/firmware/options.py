@@ -35,7 +35,13 @@ class Options:
         if tolerance is not None and not (isinstance(tolerance, Real) and 0 < float(tolerance) < math.inf):
             raise InputError(f"tolerance must be a positive number, not {tolerance!r}")
         uses_libm = name != FIXED and (mcu is None if libm is None else bool(libm))
-        return cls(name, mcu, uses_libm, tolerance and float(tolerance), str(settings.get("loss", "max")))
+        return cls(
+            name,
+            mcu,
+            uses_libm,
+            None if tolerance is None else float(tolerance),
+            str(settings.get("loss", "max")),
+        )
 
     @property
     def measure(self) -> str:

@@ -75,7 +75,8 @@ def verify(code: Code, mcu: str | None, data: TrainingData | None) -> Verificati
     domain = code.domain or Domain(code.model, is_fixed=False)
     trial = _trial(code, domain, mcu, data)
     others = {
-        name: other and _trial(other, other.domain or domain, mcu, data) for name, other in baselines(code)
+        name: _trial(other, other.domain or domain, mcu, data) if other else None
+        for name, other in baselines(code)
     }
     return Verification(mcu, trial, others, data is not None)
 
@@ -103,7 +104,7 @@ def _trial(code: Code, domain: Domain, mcu: str | None, data: TrainingData | Non
         passed = _wild_inputs(domain)
         mismatches += _mismatches(code, passed, rig.run(passed))
     deviation = max(deviations, key=lambda each: each.worst)._replace(
-        count=sum(each.count for each in deviations)
+        points=sum(each.points for each in deviations)
     )
 
     def results(rows: Floats) -> Floats:

@@ -31,7 +31,7 @@ def test_the_thermistor_goes_from_measurements_to_firmware(gpc):
         == np.abs(predicted - celsius).max()
         <= 0.05
     )
-    assert (report["against_formula"]["count"], report["mismatches"]) == (len(codes), 0)
+    assert (report["against_formula"]["points"], report["mismatches"]) == (len(codes), 0)
     assert all(report["flash"] < other["flash"] for other in report["baselines"].values())
     assert len(report["baselines"]) == 3
 
@@ -96,7 +96,7 @@ def test_c_that_differs_from_predict_fails(gpc, monkeypatch):
 def test_every_value_of_a_wide_whole_input_is_checked(gpc):
     ranged("sqrt(x)", x=(0, 2_000_000)).with_options(whole=["x"], tolerance=0.5).save("root.json")
     deviation = gpc("verify", "root.json", "--dtype", "fixed", "--json").json()["against_formula"]
-    assert (deviation["count"], deviation["is_every_value"]) == (2_000_001, True)
+    assert (deviation["points"], deviation["is_every_value"]) == (2_000_001, True)
 
 
 def test_without_a_compiler_it_says_what_to_install(refusal, monkeypatch):
