@@ -8,8 +8,16 @@ from numpy.polynomial import Chebyshev, chebyshev
 
 from gpc.codegen.ir import Floats
 
-_PLAIN_ROUNDS, _ROUNDS = 4, 24
+PLAIN_ROUNDS, LEVELLING_ROUNDS = 4, 24  # the first give least squares, and the rest come near to minimax
 _NEARLY_REAL = 1e-3
+
+
+class Quotient(NamedTuple):
+    """The weights of the columns above and below the line."""
+
+    top: Floats
+    bottom: Floats
+    errors: Floats
 
 
 class Rational(NamedTuple):
@@ -18,37 +26,43 @@ class Rational(NamedTuple):
     error: float
 
 
-def rationals(x: Floats, y: Floats, most_constants: int) -> Iterator[Rational]:
-    """With ever more constants, and never a pole between the lowest and the highest x."""
-    for constants in range(3, most_constants + 1):
-        below = (constants - 1) // 2
-        if found := _fit(x, y, constants - 1 - below, below):
-            yield found
+def fit_quotient(upper: Floats, lower: Floats, y: Floats, rounds: int) -> Quotient | None:
+    """None if the denominator changes its sign. Its first column has a weight of one.
 
-
-def _fit(x: Floats, y: Floats, above: int, below: int) -> Rational | None:
-    """Sanathanan and Koerner's iteration makes the problem linear, and Lawson's weights level its error."""
-    domain, centre, scale = [x.min(), x.max()], y.mean(), np.ptp(y) or 1.0
-    basis = chebyshev.chebvander(np.polynomial.polyutils.mapdomain(x, domain, [-1, 1]), above)
-    target, upper, lower = (y - centre) / scale, basis, basis[:, : below + 1]
-    system = np.hstack([upper, -target[:, None] * lower[:, 1:]])
-    weights, divisor, best = np.ones(len(x)), np.ones(len(x)), None
-    for turn in range(_ROUNDS):
+    Sanathanan and Koerner's iteration makes the problem linear, and Lawson's weights level its error.
+    """
+    system, count = np.hstack([upper, -y[:, None] * lower[:, 1:]]), upper.shape[1]
+    weights, divisor, best = np.ones(len(y)), np.ones(len(y)), None
+    for turn in range(rounds):
         roots = np.sqrt(weights) / divisor
-        solution = np.linalg.lstsq(system * roots[:, None], target * roots)[0]
-        top, bottom = solution[: above + 1], np.concatenate([[1.0], solution[above + 1 :]])
+        solution = np.linalg.lstsq(system * roots[:, None], y * lower[:, 0] * roots)[0]
+        top, bottom = solution[:count], np.concatenate([[1.0], solution[count:]])
         signed = lower @ bottom
         divisor = np.maximum(np.abs(signed), np.finfo(float).eps)
-        errors = np.abs(upper @ top - target * signed) / divisor
-        if signed.min() > 0 and (best is None or errors.max() < best[0]):
-            best = errors.max(), top, bottom
-        if turn >= _PLAIN_ROUNDS and (weights @ errors) > 0:
+        errors = np.abs(upper @ top - y * signed) / divisor
+        if signed.min() > 0 and (best is None or errors.max() < best.errors.max()):
+            best = Quotient(top, bottom, errors)
+        if turn >= PLAIN_ROUNDS and (weights @ errors) > 0:
             weights = weights * errors / (weights @ errors)
-    if best is None:
-        return None
-    error, top, bottom = best
-    numerator, denominator = Chebyshev(top, domain), Chebyshev(bottom, domain)
-    poles = Chebyshev(bottom).roots()
-    if ((np.abs(np.imag(poles)) < _NEARLY_REAL) & (np.abs(np.real(poles)) <= 1)).any():
-        return None
-    return Rational(numerator * scale + denominator * centre, denominator, float(error * scale))
+    return best
+
+
+def rationals(x: Floats, y: Floats, most_constants: int) -> Iterator[Rational]:
+    """With ever more constants, and never a pole between the lowest and the highest x."""
+    domain, centre, scale = [x.min(), x.max()], y.mean(), np.ptp(y) or 1.0
+    for constants in range(3, most_constants + 1):
+        below = (constants - 1) // 2
+        basis = chebyshev.chebvander(
+            np.polynomial.polyutils.mapdomain(x, domain, [-1, 1]), constants - 1 - below
+        )
+        found = fit_quotient(basis, basis[:, : below + 1], (y - centre) / scale, LEVELLING_ROUNDS)
+        if found and not _has_pole(found.bottom):
+            numerator, denominator = Chebyshev(found.top, domain), Chebyshev(found.bottom, domain)
+            yield Rational(
+                numerator * scale + denominator * centre, denominator, float(found.errors.max() * scale)
+            )
+
+
+def _has_pole(denominator: Floats) -> bool:
+    roots = Chebyshev(denominator).roots()
+    return bool(((np.abs(np.imag(roots)) < _NEARLY_REAL) & (np.abs(np.real(roots)) <= 1)).any())

@@ -1,7 +1,7 @@
 """What exported code says about its model. The text is plain; each emitter escapes it for its language."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gpc.codegen.emit.formula import format_formula, format_number, printed_size
@@ -19,6 +19,7 @@ class Description:
     target: str | None = None
     ranges: Sequence[tuple[float, float]] | None = None
     scores: Mapping[str, float] = field(default_factory=dict)
+    whole_inputs: Collection[str] = ()  # that are passed unscaled
     evidence: Sequence[str] = ()  # sentences about the code
 
     def summary(self, program: Programs) -> list[str]:
@@ -31,6 +32,8 @@ class Description:
 
     def input_note(self, column: int, is_used: bool) -> str:
         note = quote(self.inputs[column])
+        if self.inputs[column] in self.whole_inputs:
+            note += ", a whole number"
         if self.ranges is not None:
             low, high = self.ranges[column]
             note += f", valid from {format_number(low)} to {format_number(high)}"

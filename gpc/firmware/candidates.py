@@ -1,6 +1,7 @@
 """Formulas as models for a chip: fitted to the user's loss, scored, and priced with their code."""
 
 import math
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,6 +11,8 @@ import numpy as np
 from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Floats, Programs
+from gpc.codegen.operators import CONSTANT
+from gpc.codegen.parser import parse
 from gpc.data.arrays import TrainingData
 from gpc.firmware.data_error import error_on, scores_of_code
 from gpc.firmware.gaps import rows_between
@@ -19,7 +22,9 @@ from gpc.model import Model
 from gpc.runtime.choice import for_population, open_backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import loss_for
+from gpc.runtime.poles import as_columns, box_of
 from gpc.runtime.reweighting import fit_to_loss
+from gpc.search.rules import Rules
 from gpc.search.sampling import Sample
 from gpc.search.scores import Scorer
 from gpc.search.settings import Settings
@@ -27,6 +32,7 @@ from gpc.search.shortening import shorten_constants
 
 _NEGLIGIBLE = 0.05  # of the tolerance; a smaller error is not worth refitting
 _SLACK = 1e-3  # see `shorten_constants`
+_CAUTION = 1.5  # since a guide has errors of its own between the rows
 _OWN_TOLERANCE = 1.5  # times its error, for pricing a formula that misses the user's
 
 
@@ -38,26 +44,40 @@ class Candidates:
         self._loss = loss_for(settings.loss, data.y, settings.huber_delta)
         self._backend = open_backend(for_population(settings.backend))
         self._scorer = Scorer(self._dataset(data), data.weights, self._backend)
+        self._sampled = self._dataset(self.sample)
 
     def scored(self, formula: Programs) -> Model:
         return replace(self.template, program=formula, scores=self._scorer.scores(formula))
 
-    def refitted(self, model: Model) -> Model:
-        """To the largest error, if that is the loss, and with no more digits than matter."""
-        data, formula = self._dataset(self.sample), model.program
-        is_worthwhile = _NEGLIGIBLE * (self.settings.tolerance or 0) < model.scores["loss"] < math.inf
-        if self.settings.loss == "max" and self.settings.fit_iterations and is_worthwhile:
-            formula = fit_to_loss(formula, data, self._backend)
-        shortened = self.scored(shorten_constants(formula, data, self._backend, _SLACK, None))
-        return shortened if shortened.scores["loss"] <= model.scores["loss"] * (1 + _SLACK) else model
+    def drafted(self, formulas: Iterable[str]) -> list[Model]:
+        """The smallest first. A limit on size counts only if the user has set it; one on operators always does."""
+        settings, programs = self.settings, [parse(formula, self.data.inputs) for formula in formulas]
+        rules = Rules.of(settings, as_columns(box_of(self.sample.X), FLOAT64), self._backend)
+        models = [
+            self.scored(each) for each in programs if settings.operators is None or rules.are_allowed(each)[0]
+        ]
+        most = math.inf if settings.max_size == Settings.max_size else settings.max_size
+        fitting = (model for model in models if model.size <= most and model.scores["loss"] < math.inf)
+        return sorted(fitting, key=lambda model: model.size)
 
-    def guided(self, model: Model, guide: Model) -> Model:
-        """Between the rows its loss is taken to grow as much as its distance from the guide does."""
-        on_rows, between = (self._distance(model, guide, rows) for rows in (self.sample.X, self.rows_between))
-        return replace(
-            model,
-            scores={**model.scores, "loss_between_rows": model.scores["loss"] + max(between - on_rows, 0)},
+    def refitted(self, model: Model, is_minimax: bool = True) -> Model:
+        """To the largest error, if that is the loss, and with no more digits than matter."""
+        data, formula, settings = self._sampled, model.program, self.settings
+        free = (formula.code["op"] == CONSTANT) & (formula.code["constant"] != 0)
+        is_worthwhile = _NEGLIGIBLE * (settings.tolerance or 0) < model.scores["loss"] < math.inf
+        if is_minimax and settings.loss == "max" and settings.fit_iterations and is_worthwhile:
+            formula = fit_to_loss(formula, data, self._backend, free)
+        shortened = self.scored(shorten_constants(formula, data, self._backend, _SLACK, free))
+        return shortened if shortened.scores["loss"] <= model.scores["loss"] * (1 + 2 * _SLACK) else model
+
+    def guided(self, model: Model, guides: Sequence[Model]) -> Model:
+        """Between the rows its loss is taken to grow somewhat more than its distance from any guide does."""
+        growths = (
+            self._distance(model, guide, self.rows_between) - self._distance(model, guide, self.sample.X)
+            for guide in guides
         )
+        between = model.scores["loss"] + _CAUTION * max([0.0, *growths])
+        return replace(model, scores={**model.scores, "loss_between_rows": between})
 
     def priced(self, model: Model) -> Model | None:
         """None if it has no code."""

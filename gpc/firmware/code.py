@@ -91,6 +91,15 @@ class Code:
     def checksum(self) -> int:
         return zlib.crc32(repr((self.routine, self.output_shift, self.options.dtype)).encode())
 
+    @property
+    def was_delivered(self) -> bool:
+        """By a search, which recorded its errors among the model's scores."""
+        scores = self.model.scores
+        return (
+            scores.get("code_checksum") == self.checksum
+            and {"delivered_loss", "delivered_max_error"} <= scores.keys()
+        )
+
     def passed(self, rows: Floats) -> NDArray[Any]:
         """The rows as the C function takes them."""
         if self.form is None and self.domain:

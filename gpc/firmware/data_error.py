@@ -46,8 +46,8 @@ def bound_on_training_rows(code: Code, deviation: Deviation, is_faithful: bool) 
     if not {"loss", "max_error", "rows"} <= scores.keys():
         return None
     rows = int(scores["rows"])
-    if is_faithful and scores.get("code_checksum") == code.checksum and "delivered_loss" in scores:
-        return DataError(scores.get("delivered_max_error", np.nan), scores["delivered_loss"], rows)
+    if is_faithful and code.was_delivered:
+        return DataError(scores["delivered_max_error"], scores["delivered_loss"], rows)
     return DataError(
         scores["max_error"] + deviation.absolute, scores["loss"] + deviation.worst, rows, is_bound=True
     )

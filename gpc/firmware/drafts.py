@@ -1,6 +1,6 @@
 """Formulas of one input that need no search: partial fractions, and splines."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.polynomial import Polynomial
@@ -38,7 +38,7 @@ def splines(name: str, x: Floats, y: Floats) -> Iterator[str]:
             )
             pairs = zip(jumps / width**degree, x[places[chosen]], strict=True)
             terms = [f"{jump}*max({quote(name)} - {knot}, 0)**{degree}" for jump, knot in pairs]
-            yield " + ".join([_horner(f"({quote(name)} - {x[0]})", first / width**powers), *terms])
+            yield " + ".join([horner(f"({quote(name)} - {x[0]})", first / width**powers), *terms])
 
 
 def _forward_selection(given: Floats, offered: Floats, y: Floats) -> Iterator[list[int]]:
@@ -67,18 +67,19 @@ def _thinned(x: Floats, y: Floats, most: int) -> tuple[Floats, Floats]:
 def _fractions(x: str, rational: Rational) -> Iterator[str]:
     """A pair of complex poles makes one real term."""
     numerator, denominator, _ = rational
-    yield _horner(x, (numerator // denominator).convert(kind=Polynomial).coef.astype(float))
+    yield horner(x, (numerator // denominator).convert(kind=Polynomial).coef)
     for pole in denominator.roots().astype(complex):
         residue = numerator(pole) / denominator.deriv()(pole)
         if pole.imag == 0:
             yield f"{residue.real}/({x} - {pole.real})"
         elif pole.imag > 0:
-            above = _horner(x, 2 * np.array([-(residue * pole.conjugate()).real, residue.real]))
+            above = horner(x, 2 * np.array([-(residue * pole.conjugate()).real, residue.real]))
             yield f"({above})/(({x} - {pole.real})**2 + {pole.imag**2})"
 
 
-def _horner(x: str, coefficients: Floats) -> str:
+def horner(x: str, coefficients: Iterable[object]) -> str:
+    """The lowest power comes first."""
     *rest, text = map(str, coefficients)
     for coefficient in reversed(rest):
-        text = f"({text})*{x} + {coefficient}"
+        text = f"{x} + ({coefficient})" if text == "1.0" else f"({text})*{x} + ({coefficient})"
     return text

@@ -38,6 +38,11 @@ def closeness(code: Code, deviation: Deviation) -> str:
     return f"This code differs from the formula by at most {amount(deviation.worst, code)}, {coverage(code, deviation)}."
 
 
+def delivered_error(code: Code) -> Iterator[str]:
+    if code.was_delivered:
+        yield f"Its own worst error on the training rows is {rounded_up(code.model.scores['delivered_max_error'])}."
+
+
 def coverage(code: Code, deviation: Deviation) -> str:
     count = code.domain and code.domain.value_count
     if not deviation.is_every_value:

@@ -1,5 +1,7 @@
 """A model's code as C files."""
 
+from itertools import compress
+
 import numpy as np
 
 from gpc.codegen.c.files import CSource, emit_c
@@ -10,7 +12,7 @@ from gpc.codegen.floats import FLOAT64
 from gpc.codegen.routines.steps import LARGEST_WHOLE
 from gpc.firmware.code import Code
 from gpc.firmware.domain import Domain
-from gpc.firmware.evidence import closeness, finiteness, guarantees
+from gpc.firmware.evidence import closeness, delivered_error, finiteness, guarantees
 from gpc.runtime import interpreter
 
 _VECTORS = 12  # and the ends of the ranges
@@ -20,7 +22,8 @@ _LIBM_EPSILONS, _LIBM_DEVIATIONS = 64, 8
 def c_files(code: Code, name: str, layout: str = "files", self_test: bool = False) -> CSource:
     model, shifts = code.model, code.domain.shifts if code.domain else [0] * len(code.model.inputs)
     ranges = model.ranges if code.domain else None
-    description = Description(model.inputs, model.target, ranges, model.scores, evidence(code))
+    whole = list(compress(model.inputs, code.domain.is_whole)) if code.domain and code.form is None else []
+    description = Description(model.inputs, model.target, ranges, model.scores, whole, evidence(code))
     interface = Interface(name, description, code.form, shifts, code.output_shift)
     return emit_c(model.program, code.routine, interface, layout, _vectors(code) if self_test else None)
 
@@ -34,7 +37,7 @@ def evidence(code: Code) -> list[str]:
         "" if is_the_formula else closeness(code, code.deviation),
         guarantees(code),
     )
-    return list(filter(None, parts))
+    return list(filter(None, (*parts, *delivered_error(code))))
 
 
 def _vectors(code: Code) -> Vectors:

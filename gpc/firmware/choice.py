@@ -1,0 +1,187 @@
+"""Which formulas are turned into code, and which of those is delivered."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, zip_longest
+
+import numpy as np
+
+from gpc.codegen.ir import constant_positions, used_columns
+from gpc.codegen.routines.prices import Cost
+from gpc.firmware.candidates import Candidates
+from gpc.firmware.drafts import splines
+from gpc.firmware.options import FIXED
+from gpc.firmware.planning import models_error
+from gpc.firmware.surfaces import MOST_INPUTS, surfaces
+from gpc.model import Model
+from gpc.search.budget import Clock
+from gpc.search.front import undominated
+
+# Shares of the tolerance: the loss of a formula that may guide others, and those at which drafts stop growing.
+TRUSTED, _AMPLE_ROOM, _FINE, _LAST_RESORT = 0.25, 1 / 6, 1 / 40, 0.7
+_EXACT_GAIN, _CLEAR_GAIN = 10, 2  # in the RMSE of one guide over another
+_MINIMAX_GAIN = 2  # that refitting may bring to the largest error
+_WITHIN_PER_FAMILY, _MOST_BEYOND = 3, 5  # formulas that are priced, by whether they meet the tolerance
+_ROWS_PER_CONSTANT = 6
+_AS_CHEAP = 1.03
+
+
+class Selection:
+    """It holds families of formulas, each with the smallest first, and the guides by which they are judged."""
+
+    def __init__(self, candidates: Candidates, best: Model, clock: Clock) -> None:
+        self.candidates, self.clock, self.tolerance = candidates, clock, candidates.settings.tolerance
+        self.guides, self._families = [candidates.scored(best.program)], list[list[Model]]()
+        varying = np.flatnonzero(np.ptp(candidates.data.X, axis=0) > 0)
+        is_sufficient = self.guides[0].scores["loss"] <= TRUSTED * (self.tolerance or math.inf)
+        self.columns: list[int] = (
+            used_columns(best.program) if is_sufficient or len(varying) > MOST_INPUTS else varying
+        ).tolist()
+        self.add(best.front)
+        if self.tolerance and 1 < len(self.columns) <= MOST_INPUTS:
+            self._add_surfaces(self.tolerance)
+
+    @property
+    def formulas(self) -> Iterator[Model]:
+        return chain.from_iterable(self._families)
+
+    def add(self, front: Iterable[Model]) -> None:
+        self._families.append([self.candidates.scored(model.program) for model in front])
+
+    def deliver(self) -> Model:
+        priced: list[Model] = []
+        for model in {model.to_ir(): model for model in self._shortlist()}.values():
+            if priced and self.clock.has_run_out:
+                break
+            priced += filter(None, [self.candidates.priced(self._finished(model))])
+        for spline in self._splines(min(map(models_error, priced), default=math.inf)):
+            priced += filter(None, [self.candidates.priced(self.candidates.refitted(spline))])
+        return self._with_front(self._chosen(priced), priced) if priced else self._without_code()
+
+    def _add_surfaces(self, tolerance: float) -> None:
+        """The best of them is a second opinion on what lies between the rows, or the first if it fits far better."""
+        candidates, first = self.candidates, self.guides[0]
+        is_fixed = candidates.settings.dtype == FIXED
+        for may_divide in (False, True):
+            drafts = surfaces(
+                candidates.sample, self.columns, may_divide, _FINE * tolerance, is_centred=is_fixed
+            )
+            self._families.append(candidates.drafted(drafts))
+        other = self._soberest([*self._families[-2], *self._families[-1]], 0.0)
+        if other is None or other.scores["rmse"] > _EXACT_GAIN * first.scores["rmse"]:
+            return
+        fair = max(TRUSTED * tolerance, _CLEAR_GAIN * min(first.scores["loss"], other.scores["loss"]))
+        self.guides = [each for each in (first, other) if each.scores["loss"] <= fair]
+
+    def _shortlist(self) -> Iterator[Model]:
+        """The most promising first, in case time runs out. Least squares leaves the largest error some way to fall."""
+        reach = (self.tolerance or 0.0) * (_MINIMAX_GAIN if self.candidates.settings.loss == "max" else 1)
+        yield self.guides[0]
+        yield from filter(
+            None, chain.from_iterable(zip_longest(*(self._hopeful(each, reach) for each in self._families)))
+        )
+        beyond = sorted(
+            (model for model in self.formulas if model.scores["loss"] > reach), key=lambda model: model.size
+        )
+        sizes, losses = (
+            np.array([model.size for model in beyond]),
+            np.array([model.scores["loss"] for model in beyond]),
+        )
+        front = undominated(sizes, losses)
+        yield from (
+            beyond[front[place]]
+            for place in np.linspace(len(front) - 1, 0, min(_MOST_BEYOND, len(front)), dtype=int)
+        )
+
+    def _hopeful(self, family: Sequence[Model], reach: float) -> list[Model]:
+        """The smallest that are within the tolerance, and the largest of those that a refit may bring there."""
+        judged = [self._guided(model) for model in family if model.scores["loss"] <= reach]
+        within = [model for model in judged if models_error(model) < (self.tolerance or 0)]
+        near = [
+            model
+            for model in judged
+            if models_error(model) <= reach and not (within and model.size >= within[0].size)
+        ]
+        return [*within[:_WITHIN_PER_FAMILY], *near[-1:]]
+
+    def _finished(self, model: Model) -> Model:
+        """Minimax constants can suit the rows at the expense of what lies between them."""
+        if self.tolerance is None:
+            return model
+        plain, levelled = (self.candidates.refitted(model, is_minimax) for is_minimax in (False, True))
+        if model is self.guides[0]:
+            return min(plain, self._guided(levelled), key=models_error)
+        return min(map(self._guided, (plain, levelled)), key=models_error)
+
+    def _guided(self, model: Model) -> Model:
+        return self.candidates.guided(model, self.guides)
+
+    def _splines(self, least_error: float) -> Iterator[Model]:
+        """For one input, where formulas leave the code little room. One that nearly interpolates is a last resort."""
+        tolerance, sample = self.tolerance, self.candidates.sample
+        if not (tolerance and len(self.columns) == 1 and least_error > TRUSTED * tolerance):
+            return
+        models = self.candidates.drafted(
+            splines(sample.inputs[self.columns[0]], sample.X[:, self.columns[0]], sample.y)
+        )
+        yield from filter(None, [self._soberest(models, _AMPLE_ROOM * tolerance)])
+        if least_error >= tolerance:
+            yield from [model for model in models if model.scores["loss"] <= _LAST_RESORT * tolerance][:1]
+
+    def _soberest(self, drafts: Sequence[Model], enough: float) -> Model | None:
+        """The smallest whose loss is low enough, or else the best by Schwarz's criterion."""
+        rows = len(self.candidates.sample.y)
+
+        def information(model: Model) -> tuple[bool, float]:
+            if model.scores["loss"] <= enough:
+                return False, _freedom(model)
+            return True, 2 * rows * math.log(model.scores["rmse"]) + _freedom(model) * math.log(rows)
+
+        return min(
+            (model for model in drafts if _ROWS_PER_CONSTANT * _freedom(model) <= rows),
+            key=information,
+            default=None,
+        )
+
+    def _chosen(self, priced: Sequence[Model]) -> Model:
+        within = [model for model in priced if model.scores.get("meets_tolerance")]
+        if not within:
+            return min(priced, key=models_error) if self.tolerance else priced[0]
+        least = min(map(_cost, within))
+        return min(
+            (model for model in within if _cost(model) <= _AS_CHEAP * least), key=lambda model: model.size
+        )
+
+    def _with_front(self, chosen: Model, priced: Sequence[Model]) -> Model:
+        cheaper = [
+            model
+            for model in priced
+            if _cost(model) * _AS_CHEAP < _cost(chosen) and _loss(model) > _loss(chosen)
+        ]
+        dearer = [model for model in priced if _cost(model) > _cost(chosen)]
+        return replace(chosen, front=(*_undominated(cheaper), *_undominated([chosen, *dearer])))
+
+    def _without_code(self) -> Model:
+        """The formula is kept. Exporting it gives the reason."""
+        guide = self.guides[0]
+        return replace(guide, scores={**guide.scores, "meets_tolerance": False})
+
+
+def _cost(model: Model) -> float:
+    return Cost(model.scores["flash"], model.scores["instructions"]).total
+
+
+def _loss(model: Model) -> float:
+    return model.scores["delivered_loss"]
+
+
+def _undominated(models: Sequence[Model]) -> list[Model]:
+    return [
+        models[place]
+        for place in undominated(np.array([*map(_cost, models)]), np.array([*map(_loss, models)]))
+    ]
+
+
+def _freedom(model: Model) -> int:
+    return int(np.count_nonzero(model.program.code["constant"][constant_positions(model.program)]))
