@@ -30,7 +30,6 @@ from gpc.search.scores import Scorer
 from gpc.search.settings import Settings
 from gpc.search.shortening import shorten_constants
 
-_NEGLIGIBLE = 0.05  # of the tolerance; a smaller error is not worth refitting
 _SLACK = 1e-3  # see `shorten_constants`
 _CAUTION = 1.5  # since a guide has errors of its own between the rows
 _OWN_TOLERANCE = 1.5  # times its error, for pricing a formula that misses the user's
@@ -64,8 +63,7 @@ class Candidates:
         """To the largest error, if that is the loss, and with no more digits than matter."""
         data, formula, settings = self._sampled, model.program, self.settings
         free = (formula.code["op"] == CONSTANT) & (formula.code["constant"] != 0)
-        is_worthwhile = _NEGLIGIBLE * (settings.tolerance or 0) < model.scores["loss"] < math.inf
-        if is_minimax and settings.loss == "max" and settings.fit_iterations and is_worthwhile:
+        if is_minimax and settings.loss == "max" and settings.fit_iterations:
             formula = fit_to_loss(formula, data, self._backend, free)
         shortened = self.scored(shorten_constants(formula, data, self._backend, _SLACK, free))
         return shortened if shortened.scores["loss"] <= model.scores["loss"] * (1 + 2 * _SLACK) else model

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
+from itertools import chain, takewhile
 
 import numpy as np
 
-from gpc.codegen.ir import constant_positions, used_columns
-from gpc.codegen.routines.prices import Cost
+from gpc.codegen.ir import constant_positions, instructions, used_columns
+from gpc.codegen.operators import BY_OPCODE
+from gpc.codegen.routines.prices import Cost, operator_costs
 from gpc.firmware.candidates import Candidates
 from gpc.firmware.drafts import splines
-from gpc.firmware.options import FIXED
+from gpc.firmware.options import FIXED, Options
 from gpc.firmware.planning import models_error
 from gpc.firmware.surfaces import MOST_INPUTS, surfaces
 from gpc.model import Model
@@ -22,7 +23,7 @@ from gpc.search.front import undominated
 TRUSTED, _AMPLE_ROOM, _FINE, _LAST_RESORT = 0.25, 1 / 6, 1 / 40, 0.7
 _EXACT_GAIN, _CLEAR_GAIN = 10, 2  # in the RMSE of one guide over another
 _MINIMAX_GAIN = 2  # that refitting may bring to the largest error
-_WITHIN_PER_FAMILY, _MOST_BEYOND = 3, 5  # formulas that are priced, by whether they meet the tolerance
+_WITHIN_PER_FAMILY, _MOST_BEYOND = 2, 5  # formulas that are priced, by whether they meet the tolerance
 _ROWS_PER_CONSTANT = 6
 _AS_CHEAP = 1.03
 
@@ -51,7 +52,7 @@ class Selection:
 
     def deliver(self) -> Model:
         priced: list[Model] = []
-        for model in {model.to_ir(): model for model in self._shortlist()}.values():
+        for model in _distinct(self._shortlist(), self.guides[0]):
             if priced and self.clock.has_run_out:
                 break
             priced += filter(None, [self.candidates.priced(self._finished(model))])
@@ -75,44 +76,52 @@ class Selection:
         self.guides = [each for each in (first, other) if each.scores["loss"] <= fair]
 
     def _shortlist(self) -> Iterator[Model]:
-        """The most promising first, in case time runs out. Least squares leaves the largest error some way to fall."""
-        reach = (self.tolerance or 0.0) * (_MINIMAX_GAIN if self.candidates.settings.loss == "max" else 1)
+        """The most promising first, in case time runs out: for a curve the most accurate, and otherwise the smallest."""
+        hopeful = sorted(chain.from_iterable(map(self._hopeful, self._families)), key=self._promise)
+        yield from hopeful[: int(len(self.columns) > 1)]
         yield self.guides[0]
-        yield from filter(
-            None, chain.from_iterable(zip_longest(*(self._hopeful(each, reach) for each in self._families)))
+        yield from hopeful
+        beyond = [model for model in self.formulas if model.scores["loss"] > self._reach]
+        front = undominated(
+            np.array([each.size for each in beyond]), np.array([each.scores["loss"] for each in beyond])
         )
-        beyond = sorted(
-            (model for model in self.formulas if model.scores["loss"] > reach), key=lambda model: model.size
-        )
-        sizes, losses = (
-            np.array([model.size for model in beyond]),
-            np.array([model.scores["loss"] for model in beyond]),
-        )
-        front = undominated(sizes, losses)
-        yield from (
-            beyond[front[place]]
-            for place in np.linspace(len(front) - 1, 0, min(_MOST_BEYOND, len(front)), dtype=int)
-        )
+        for place in np.linspace(len(front) - 1, 0, min(_MOST_BEYOND, len(front)), dtype=int):
+            yield beyond[front[place]]
 
-    def _hopeful(self, family: Sequence[Model], reach: float) -> list[Model]:
+    @property
+    def _reach(self) -> float:
+        """The loss from which a refit may reach the tolerance. Least squares leaves the largest error some way to fall."""
+        return (self.tolerance or 0.0) * (_MINIMAX_GAIN if self.candidates.settings.loss == "max" else 1)
+
+    def _promise(self, model: Model) -> tuple[bool, int]:
+        options = Options.of(model.settings)
+        costs = operator_costs(options.priced_chip, options.dtype)
+        surcharge = sum(
+            costs.get(BY_OPCODE[step.op].name, 1) - 1 for step in instructions(model.program) if step.operands
+        )
+        return models_error(model) >= (self.tolerance or 0), model.size + surcharge
+
+    def _hopeful(self, family: Sequence[Model]) -> list[Model]:
         """The smallest that are within the tolerance, and the largest of those that a refit may bring there."""
-        judged = [self._guided(model) for model in family if model.scores["loss"] <= reach]
+        judged = [self._guided(model) for model in family if model.scores["loss"] <= self._reach]
         within = [model for model in judged if models_error(model) < (self.tolerance or 0)]
-        near = [
-            model
-            for model in judged
-            if models_error(model) <= reach and not (within and model.size >= within[0].size)
+        smaller = takewhile(lambda model: not within or model is not within[0], judged)
+        return [
+            *within[:_WITHIN_PER_FAMILY],
+            *[model for model in smaller if models_error(model) <= self._reach][-1:],
         ]
-        return [*within[:_WITHIN_PER_FAMILY], *near[-1:]]
 
     def _finished(self, model: Model) -> Model:
         """Minimax constants can suit the rows at the expense of what lies between them."""
         if self.tolerance is None:
             return model
-        plain, levelled = (self.candidates.refitted(model, is_minimax) for is_minimax in (False, True))
-        if model is self.guides[0]:
-            return min(plain, self._guided(levelled), key=models_error)
-        return min(map(self._guided, (plain, levelled)), key=models_error)
+        is_guide, plain = model is self.guides[0], self.candidates.refitted(model, is_minimax=False)
+        choices = [plain if is_guide else self._guided(plain)]
+        if model.scores["loss"] > TRUSTED * self.tolerance and (
+            is_guide or model.scores["loss"] <= self._reach
+        ):
+            choices.append(self._guided(self.candidates.refitted(model)))
+        return min(choices, key=models_error)
 
     def _guided(self, model: Model) -> Model:
         return self.candidates.guided(model, self.guides)
@@ -166,6 +175,10 @@ class Selection:
         """The formula is kept. Exporting it gives the reason."""
         guide = self.guides[0]
         return replace(guide, scores={**guide.scores, "meets_tolerance": False})
+
+
+def _distinct(models: Iterable[Model], guide: Model) -> Iterable[Model]:
+    return {model.to_ir(): guide if model.to_ir() == guide.to_ir() else model for model in models}.values()
 
 
 def _cost(model: Model) -> float:

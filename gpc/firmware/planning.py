@@ -102,7 +102,8 @@ class Planner:
                 and max(recent) <= _LEAST_STEP * min(recent)
                 and not 0 < low * high < math.inf
             )
-            if _NEARLY_ALL <= share <= 1 or high <= _LEAST_STEP**2 * low or is_stuck:
+            is_settled = len(tried) > 1 and share <= 1 and tried[-1].routine == tried[-2].routine
+            if _NEARLY_ALL <= share <= 1 or is_settled or high <= _LEAST_STEP**2 * low or is_stuck:
                 break
             step = float(
                 np.clip(max(share, 1 / (share or 1e-9)) ** (1 + (share > 1)), _LEAST_STEP, _MOST_STEP)
