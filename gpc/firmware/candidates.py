@@ -15,7 +15,7 @@ from gpc.codegen.operators import CONSTANT
 from gpc.codegen.parser import parse
 from gpc.data.arrays import TrainingData
 from gpc.firmware.data_error import error_on, scores_of_code
-from gpc.firmware.gaps import rows_between
+from gpc.firmware.gaps import rows_between, spread_rows
 from gpc.firmware.options import FIXED
 from gpc.firmware.planning import cost_of, models_error
 from gpc.model import Model
@@ -25,28 +25,43 @@ from gpc.runtime.losses import loss_for
 from gpc.runtime.poles import as_columns, box_of
 from gpc.runtime.reweighting import fit_to_loss
 from gpc.search.rules import Rules
-from gpc.search.sampling import Sample
+from gpc.search.sampling import Sample, rows_of
 from gpc.search.scores import Scorer
 from gpc.search.settings import Settings
 from gpc.search.shortening import shorten_constants
 
+_SPREAD_ROWS, _FEW_INPUTS = (
+    2048,
+    8,
+)  # so many rows, if well spread, show the largest error among so few inputs
 _SLACK = 1e-3  # see `shorten_constants`
 _CAUTION = 1.5  # since a guide has errors of its own between the rows
 _OWN_TOLERANCE = 1.5  # times its error, for pricing a formula that misses the user's
 
 
 class Candidates:
-    def __init__(self, data: TrainingData, settings: Settings, template: Model) -> None:
-        self.data, self.settings = data, settings
-        self.template = replace(template, settings=settings.recorded(), front=())
+    def __init__(self, data: TrainingData, settings: Settings) -> None:
+        self.data, self.settings, self._ranges = data, settings, box_of(data.X)[0].tolist()
         self.sample = Sample(data, np.random.default_rng(0), None).data
+        if settings.loss == "max" and data.X.shape[1] <= _FEW_INPUTS:
+            self.sample = rows_of(data, spread_rows(data.X, _SPREAD_ROWS))
         self._loss = loss_for(settings.loss, data.y, settings.huber_delta)
         self._backend = open_backend(for_population(settings.backend))
         self._scorer = Scorer(self._dataset(data), data.weights, self._backend)
         self._sampled = self._dataset(self.sample)
 
     def scored(self, formula: Programs) -> Model:
-        return replace(self.template, program=formula, scores=self._scorer.scores(formula))
+        data, scores = self.data, self._scorer.scores(formula)
+        return Model(
+            formula,
+            data.inputs,
+            data.target,
+            self._ranges,
+            scores,
+            self.settings.recorded(),
+            (),
+            data.whole_inputs,
+        )
 
     def drafted(self, formulas: Iterable[str]) -> list[Model]:
         """The smallest first. A limit on size counts only if the user has set it; one on operators always does."""

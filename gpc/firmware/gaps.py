@@ -1,14 +1,30 @@
-"""Inputs that a table does not hold, but stands for."""
+"""Rows that stand for a whole table, and inputs that the table stands for."""
 
 import numpy as np
 from scipy.spatial import KDTree
 
-from gpc.codegen.ir import Floats
+from gpc.codegen.ir import Floats, Indexes
 
+_MOST_CONSIDERED = 1 << 15
 _COUNT = 2048  # of each kind
 _NEIGHBOURS = 2  # times the square of the number of inputs
 _AT_AN_END = 0.3  # the share of the coordinates
 _NEAR = 2.0  # times the distance within which every row has its neighbours
+
+
+def spread_rows(X: Floats, count: int) -> Indexes:
+    """Each is the farthest from those before it, which finds the edges and corners where errors peak."""
+    if len(X) <= count:
+        return np.arange(len(X))
+    drawn = np.random.default_rng(0).permutation(len(X))[:_MOST_CONSIDERED]
+    considered = np.union1d(drawn, [X.argmin(axis=0), X.argmax(axis=0)])
+    shares = np.asfortranarray(_shares(X[considered]))
+    rows, distances = [int(np.square(shares - 0.5).sum(axis=1).argmax())], np.full(len(shares), np.inf)
+    while len(rows) < count:
+        distances = np.minimum(distances, np.square(shares - shares[rows[-1]]).sum(axis=1))
+        distances[rows[-1]] = -1
+        rows.append(int(distances.argmax()))
+    return considered[np.sort(rows)]
 
 
 def rows_between(X: Floats) -> Floats:
@@ -17,7 +33,7 @@ def rows_between(X: Floats) -> Floats:
     Where inputs move together, most of the box is far from any row, and nothing is known of it.
     """
     low, width, generator = X.min(axis=0), np.ptp(X, axis=0), np.random.default_rng(0)
-    shares = np.unique((X - low) / np.where(width > 0, width, 1), axis=0)
+    shares = np.unique(_shares(X), axis=0)
     tree, count = KDTree(shares), min(1 + _NEIGHBOURS * X.shape[1] ** 2, len(shares))
     ends = shares[generator.integers(len(shares), size=_COUNT)]
     distances, nearest = tree.query(ends, np.arange(1, count + 1))
@@ -29,3 +45,8 @@ def rows_between(X: Floats) -> Floats:
     )
     is_near = tree.query(anywhere * (width > 0))[0] <= _NEAR * distances[:, min(X.shape[1], count - 1)].max()
     return np.asarray(low + width * np.concatenate([between, anywhere[is_near]]))
+
+
+def _shares(X: Floats) -> Floats:
+    width = np.ptp(X, axis=0)
+    return np.asarray((X - X.min(axis=0)) / np.where(width > 0, width, 1))

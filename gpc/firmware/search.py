@@ -19,7 +19,6 @@ from gpc.model import Model
 from gpc.search.budget import Clock
 from gpc.search.fit import Result, admitted_starts, search_formulas
 from gpc.search.progress import Progress
-from gpc.search.sampling import Sample
 from gpc.search.settings import Settings
 
 _PRICING_SHARE, _MOST_PRICING_SECONDS = 0.3, 8.0  # of a time limit
@@ -51,14 +50,16 @@ class _ChipSearch:
     def __init__(
         self, data: TrainingData, settings: Settings, clock: Clock, on_progress: Watcher | None
     ) -> None:
-        self.data, self.settings, self.clock, self.on_progress = data, settings, clock, on_progress
+        self.settings, self.clock, self.on_progress = settings, clock, on_progress
+        self.candidates = Candidates(data, settings)
+        self.data = self.candidates.sample if settings.loss == "max" else data
         self.options, self.results = Options.of(settings.recorded()), list[Result]()
         self.varying = np.flatnonzero(np.ptp(data.X, axis=0) > 0).tolist()
         self._done = 0.0  # share of the effort
 
     def run(self) -> Result:
         best = self._first_search()
-        selection = Selection(Candidates(self.data, self.settings, best), best, self.clock)
+        selection = Selection(self.candidates, best, self.clock)
         if self._has_second_search and len(selection.columns) > 1:
             selection.add(self._second_search(selection).front)
         return self.results[-1]._replace(
@@ -82,7 +83,7 @@ class _ChipSearch:
         if settings.tolerance is None:
             return self._search(self.data, replace(settings, costs=self._costs()), 1.0)
         if len(self.varying) == 1:
-            sample, (column,) = Sample(self.data, np.random.default_rng(0), None).data, self.varying
+            sample, (column,) = self.candidates.sample, self.varying
             drafts = partial_fractions(sample.inputs[column], sample.X[:, column], sample.y)
             starts += admitted_starts(sample, settings, drafts)
         settings = replace(
@@ -92,13 +93,13 @@ class _ChipSearch:
 
     def _second_search(self, selection: Selection) -> Model:
         data, tolerance, guide = self.data, self.settings.tolerance or 0.0, selection.guides[0]
-        values = guide.predict(rows := selection.candidates.rows_between)
+        values = guide.predict(rows := self.candidates.rows_between)
         is_trusted = guide.scores["loss"] <= TRUSTED * tolerance and np.isfinite(values).all()
         if is_trusted and data.weights is None and (values.all() or self.settings.loss != "relative"):
             data = replace(data, X=np.concatenate([data.X, rows]), y=np.concatenate([data.y, values]))
         share = _IN_FIXED_POINT if self.options.dtype == FIXED else _IN_FLOATS
         settings = replace(self.settings, costs=self._costs(), tolerance=share * tolerance)
-        starts = admitted_starts(selection.candidates.sample, settings, map(str, selection.formulas))
+        starts = admitted_starts(self.candidates.sample, settings, map(str, selection.formulas))
         return self._search(data, replace(settings, start=starts), 1 - _GUIDES_SHARE)
 
     def _costs(self) -> dict[str, int]:

@@ -15,6 +15,7 @@ from gpc.codegen.ir import Floats
 from gpc.codegen.names import quote
 from gpc.data.arrays import TrainingData
 from gpc.firmware.drafts import horner
+from gpc.firmware.gaps import spread_rows
 
 MOST_INPUTS = 5
 _MOST_CONSTANTS, _ROWS_PER_CONSTANT, _MOST_ROWS = 32, 4, 1024
@@ -57,7 +58,7 @@ class _Surface:
         )
         self.most_along = [len(np.unique(x)) / _VALUES_PER_CONSTANT for x in X.T]
         shares = (X - self.middles) / self.radii
-        kept = _spread_rows(shares)
+        kept = spread_rows(shares, _MOST_ROWS)
         self.centre, self.scale = data.y.mean(), np.ptp(data.y) or 1.0
         self.shares, self.target = shares[kept], (data.y[kept] - self.centre) / self.scale
         self.one: Term = (0,) * len(columns)
@@ -136,15 +137,6 @@ class _Surface:
                     float(each[power]) for each, power in zip(factors, lower, strict=True)
                 )
         return result
-
-
-def _spread_rows(shares: Floats) -> list[int]:
-    """Each is the farthest from those before it, which finds the edges and corners where errors peak."""
-    rows, distances = [int(np.square(shares).sum(axis=1).argmax())], np.full(len(shares), np.inf)
-    while len(shares) > _MOST_ROWS > len(rows):
-        distances = np.minimum(distances, np.square(shares - shares[rows[-1]]).sum(axis=1))
-        rows.append(int(distances.argmax()))
-    return rows if len(shares) > _MOST_ROWS else list(range(len(shares)))
 
 
 def _frontier(terms: frozenset[Term]) -> list[Term]:
