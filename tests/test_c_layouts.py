@@ -91,6 +91,14 @@ def test_every_operator_compiles_with_avr_gcc(tmp_path):
     subprocess.run([*command, *(path.name for path in tmp_path.glob("*.c"))], cwd=tmp_path, check=True)
 
 
+def test_fast_math_is_refused_where_it_would_undo_a_range_reduction(tmp_path):
+    write_files(tmp_path, ranged("exp(x)", x=(-9, 9)).with_options(libm=False).to_c().files)
+    outcome = subprocess.run(
+        [installed("gcc"), "-Ofast", "-c", "f.c"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert "-fno-fast-math" in outcome.stderr
+
+
 def test_float64_is_refused_where_double_is_short(tmp_path):
     write_files(tmp_path, dew_point().to_c("dew", "float64").files)
     outcome = subprocess.run(

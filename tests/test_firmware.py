@@ -165,6 +165,12 @@ def test_the_proof_subdivides_and_a_wider_box_can_undo_it():
     assert "not finite at x = " in model.with_options(ranges={"x": (-3, 6)}).to_c().header
 
 
+def test_the_header_says_when_the_ranges_go_beyond_the_data():
+    model = replace(ranged("x", x=(0, 4)), scores={"loss": 0.1})
+    assert "beyond the training rows" in prose(model.with_options(ranges={"x": (0, 5)}).to_c().header)
+    assert "beyond the training rows" not in prose(model.with_options(ranges={"x": (1, 4)}).to_c().header)
+
+
 def test_the_proof_is_in_the_delivered_format():
     model = ranged("exp(x)", x=(0, 100))
     assert (model.code("float32").proof.is_fault, model.code("float64").proof.is_proved) == (True, True)

@@ -30,6 +30,10 @@ _WIDE_DOUBLE = """\
 #if DBL_MANT_DIG < 53
 #error "double has too few bits here; export as float32 or fixed"
 #endif"""
+_NO_FAST_MATH = """\
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
+#error "compile this with -fno-fast-math: its range reduction depends on the order of additions"
+#endif"""
 _ON_AVR = "#ifdef __AVR__\n{}\n#endif"
 _SHORT_DOUBLE = (
     "#pragma GCC diagnostic push /* avr-libc's float functions return its double, which is a float too */\n"
@@ -115,6 +119,7 @@ def _calls_libm(code: str) -> bool:
 def _includes(code: str, interface: Interface) -> str:
     needs = {
         _WIDE_DOUBLE: interface.form is FLOAT64,
+        _NO_FAST_MATH: f"{interface.name}_from_bits" in _words(code),
         "#include <math.h>": _calls_libm(code),
         "#include <stdint.h>": interface.form and any(word.endswith("_t") for word in _words(code)),
     }

@@ -36,7 +36,12 @@ def configured(
     changed = replace(
         model, ranges=_ranges(model, ranges) if ranges else model.ranges, settings=settings, whole_inputs=()
     )
-    changed = replace(changed, whole_inputs=_whole_inputs(model, changed, whole))
+    if model.scores and any(
+        low < old[0] or high > old[1]
+        for (low, high), old in zip(changed.ranges or (), model.ranges or (), strict=False)
+    ):
+        settings["is_widened"] = True
+    changed = replace(changed, settings=settings, whole_inputs=_whole_inputs(model, changed, whole))
     if (changed.ranges, changed.whole_inputs, Options.of(settings)) == (
         model.ranges,
         model.whole_inputs,

@@ -38,7 +38,9 @@ def closeness(code: Code, deviation: Deviation) -> str:
     return f"This code differs from the formula by at most {amount(deviation.worst, code)}, {coverage(code, deviation)}."
 
 
-def delivered_error(code: Code) -> Iterator[str]:
+def on_the_data(code: Code) -> Iterator[str]:
+    if code.model.settings.get("is_widened"):
+        yield "The valid ranges reach beyond the training rows, where no data vouch for the formula."
     if code.was_delivered:
         yield f"Its own worst error on the training rows is {rounded_up(code.model.scores['delivered_max_error'])}."
 

@@ -12,7 +12,7 @@ from gpc.codegen.floats import FLOAT64
 from gpc.codegen.routines.steps import LARGEST_WHOLE
 from gpc.firmware.code import Code
 from gpc.firmware.domain import Domain
-from gpc.firmware.evidence import closeness, delivered_error, finiteness, guarantees
+from gpc.firmware.evidence import closeness, finiteness, guarantees, on_the_data
 from gpc.runtime import interpreter
 
 _VECTORS = 12  # and the ends of the ranges
@@ -37,7 +37,7 @@ def evidence(code: Code) -> list[str]:
         "" if is_the_formula else closeness(code, code.deviation),
         guarantees(code),
     )
-    return list(filter(None, (*parts, *delivered_error(code))))
+    return list(filter(None, (*parts, *on_the_data(code))))
 
 
 def _vectors(code: Code) -> Vectors:
