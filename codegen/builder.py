@@ -1,14 +1,16 @@
 """Writing one program from Python, an instruction at a time."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
-from gpc.codegen.ir import INSTRUCTION, Instruction, Programs
+from gpc.codegen.ir import INSTRUCTION, Instruction, Programs, count_uses
 from gpc.codegen.operators import CONSTANT, CUBE, DIV, INPUT, MUL, NEG, POW, SQUARE
 
 # A chain of multiplications loses about half a ULP for each unit of the exponent.
 LARGEST_WHOLE_EXPONENT = 16
+
+Rewrite = Callable[[int, Instruction, Sequence[int]], int]
 
 
 class Builder:
@@ -55,6 +57,23 @@ class Builder:
         if step.op == INPUT:
             return self.input(step.column)
         return self.constant(step.constant) if step.op == CONSTANT else self.apply(step.op, *operands)
+
+    def include(
+        self,
+        code: Sequence[Instruction],
+        result: int,
+        write: Rewrite | None = None,
+        given: Collection[int] = (),
+    ) -> int:
+        """What the result of another program needs. `write` stands in for `copy`, and is also told the value.
+
+        What the `given` values need is left out, and they have no operands.
+        """
+        values: dict[int, int] = {}
+        for value in sorted(count_uses(code, result, given)):
+            operands = [] if value in given else [values[at] for at in code[value].operands]
+            values[value] = write(value, code[value], operands) if write else self.copy(code[value], operands)
+        return values[result]
 
     def finish(self, *outputs: int) -> Programs:
         code = np.array(self.code, INSTRUCTION)

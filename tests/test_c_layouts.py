@@ -91,8 +91,19 @@ def test_every_operator_compiles_with_avr_gcc(tmp_path):
     subprocess.run([*command, *(path.name for path in tmp_path.glob("*.c"))], cwd=tmp_path, check=True)
 
 
-def test_fast_math_is_refused_where_it_would_undo_a_range_reduction(tmp_path):
-    write_files(tmp_path, ranged("exp(x)", x=(-9, 9)).with_options(libm=False).to_c().files)
+@pytest.mark.parametrize("name", ["result", "i", "vectors", "error", "row", "x", "t1"])
+def test_no_local_hides_the_function(tmp_path, name):
+    model = ranged("a**b", a=(2, 2), b=(0, 3)).with_options(libm=False)
+    write_files(tmp_path, model.to_c(name, layout="header", self_test=True).files)
+    assert (
+        status(tmp_path, "gcc", f'#include "{name}.h"\nint main(void) {{ return {name}_self_test(); }}\n')
+        == 0
+    )
+
+
+@pytest.mark.parametrize("formula", ["exp(x)", "tan(x)"])
+def test_fast_math_is_refused_where_it_would_undo_a_range_reduction(tmp_path, formula):
+    write_files(tmp_path, ranged(formula, x=(2, 4)).with_options(libm=False).to_c().files)
     outcome = subprocess.run(
         [installed("gcc"), "-Ofast", "-c", "f.c"], cwd=tmp_path, capture_output=True, text=True
     )

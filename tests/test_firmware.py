@@ -1,5 +1,6 @@
 """What users are promised of fixed point, of floats without libm, and of the proof."""
 
+import contextlib
 import pickle
 import re
 from dataclasses import replace
@@ -11,7 +12,6 @@ from sensors import dew_point, ranged, rows_within, thermistor
 
 import gpc
 from gpc import InputError, Model
-from gpc.firmware.planning import cost_of
 
 FUNCTIONS = {
     "sqrt": (0, 900), "exp": (-30, 9), "log": (1e-3, 1e4), "sin": (-70, 100), "cos": (-1, 2), "tan": (-1.4, 1.5),
@@ -94,7 +94,7 @@ def test_only_the_reduction_that_the_range_needs_is_written():
 @pytest.mark.parametrize("dtype", ["fixed", "float32"])
 def test_a_looser_tolerance_buys_cheaper_code(dtype):
     models = [dew_point(tolerance=tolerance, libm=False) for tolerance in (1.0, 0.03, 0.0003)]
-    costs = [cost_of(model.code(dtype)).total for model in models]
+    costs = [model.code(dtype).cost.total for model in models]
     assert costs[0] < costs[1] < costs[2]
     assert all(worst(model, dtype) <= model.settings["tolerance"] for model in models)
 
@@ -169,6 +169,27 @@ def test_the_header_says_when_the_ranges_go_beyond_the_data():
     model = replace(ranged("x", x=(0, 4)), scores={"loss": 0.1})
     assert "beyond the training rows" in prose(model.with_options(ranges={"x": (0, 5)}).to_c().header)
     assert "beyond the training rows" not in prose(model.with_options(ranges={"x": (1, 4)}).to_c().header)
+
+
+@pytest.mark.parametrize("dtype", ["fixed", "float32"])
+@pytest.mark.parametrize("formula", ["1/(1 + x*x)", "tanh(x)", "x/1e6 + exp(-(x - 31.7)**2)/20"])
+def test_a_narrow_feature_is_followed_or_refused(formula, dtype):
+    model = ranged(formula, x=(-1e6, 1.1e6)).with_options(tolerance=0.01, libm=False)
+    with contextlib.suppress(InputError if (dtype, formula[0]) == ("fixed", "1") else ()):
+        assert worst(model, dtype, np.linspace(-50, 50, 5001)[:, None]) <= 0.01
+
+
+def test_a_large_value_is_no_fault():
+    assert not ranged("exp(40*x) + sqrt(x - x*x)", x=(0, 1)).code("float64").proof.is_fault
+
+
+def test_an_input_beyond_the_format_is_a_fault():
+    assert ranged("x", x=(0, 1e39)).code("float32").proof.is_fault
+
+
+@pytest.mark.parametrize("formula", ["min(x, 1e9)", "x/max(-x, 1e-12)*1e-12"])
+def test_an_operand_that_never_wins_does_not_set_the_scale(formula):
+    assert worst(ranged(formula, x=(0.5, 1)).with_options(tolerance=1e-4), "fixed") <= 1e-4
 
 
 def test_the_proof_is_in_the_delivered_format():

@@ -12,8 +12,9 @@ from programs import SPECIAL_VALUES, assert_same_bits
 from sensors import dew_point, finite_models, ranged, rows_within, thermistor
 
 from gpc import InputError
-from gpc.firmware.options import CHIPS, DTYPES
+from gpc.firmware.options import DTYPES
 from gpc.firmware.rig import on_chip
+from gpc.runtime.chips.toolchain import CHIPS
 
 COUNT = 30
 INT32 = np.iinfo(np.int32)
@@ -118,7 +119,7 @@ def test_nothing_is_linked_and_nothing_is_mutable(tmp_path, dtype):
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_an_emulated_chip_has_the_same_bits(mcu, dtype):
     installed("arm-none-eabi-gcc")
-    for model in exportable(dtype)[CHIPS.index(mcu) :: 4]:
+    for model in exportable(dtype)[[*CHIPS].index(mcu) :: 4]:
         code = model.code(dtype)
         given = np.vstack([passed(model, dtype, rows_within(model, 300)), wild_rows(dtype, 100)])
         assert_same_bits(on_chip(code, mcu).run(given), code.returned(given).astype(given.dtype), str(model))

@@ -17,9 +17,10 @@ from gpc.codegen.operators import BY_NAME
 from gpc.codegen.routines.curves import SHAPES
 from gpc.codegen.routines.prices import Cost, executed, written
 from gpc.codegen.routines.steps import OutOfReach
-from gpc.firmware.options import CHIPS, DTYPES
-from gpc.firmware.planning import Planner
+from gpc.firmware.attempts import Attempts
+from gpc.firmware.options import DTYPES
 from gpc.firmware.rig import on_chip
+from gpc.runtime.chips.toolchain import CHIPS
 
 OUTPUT = Path(__file__).parents[2] / "codegen/routines/prices.json"
 FORMULAS = {"fixed": 260, "float32": 200, "float64": 100}  # for each chip
@@ -66,7 +67,7 @@ def samples(mcu):
                     formula, mcu, dtype, None if rng.random() < 0.2 else 10 ** rng.uniform(-5, -2)
                 )
                 if len(code.domain.used) == 1 and code.options.tolerance:  # not only the shapes that won
-                    code = Planner(code.model, code.options).within(
+                    code = Attempts(code.domain, code.options).within(
                         code.options.tolerance, SHAPES[rng.integers(len(SHAPES))]
                     )
                 yield code.routine, measured(code, mcu)

@@ -32,7 +32,7 @@ _WIDE_DOUBLE = """\
 #endif"""
 _NO_FAST_MATH = """\
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__)
-#error "compile this with -fno-fast-math: its range reduction depends on the order of additions"
+#error "compile this with -fno-fast-math: range reduction depends on the order of additions"
 #endif"""
 _ON_AVR = "#ifdef __AVR__\n{}\n#endif"
 _SHORT_DOUBLE = (
@@ -71,7 +71,7 @@ def emit_c(
     header = _header(program, interface, _C_LINKAGE.format(_joined(*prototypes)))
     opening, code = f'{_SIGNATURE}\n#include "{name}.h"', _code(program, routine, interface, "static", "")
     unfused = _WHY_UNFUSED + _ON_GCC.format(_UNFUSED, "OFF") if interface.form else ""
-    source = _joined(opening, _includes(code, interface), unfused, code) + "\n"
+    source = _joined(opening, _includes(code, routine, interface), unfused, code) + "\n"
     files = {f"{name}.c": source, f"{name}.h": header}
     if vectors:
         files[f"{name}_self_test.c"] = (
@@ -89,7 +89,7 @@ def _inline_definitions(
         start = _WHY_UNFUSED + _ON_GCC.format(f"#pragma GCC push_options\n{_UNFUSED}", "OFF")
         code = _joined(start, code, _ON_GCC.format("#pragma GCC pop_options", "DEFAULT"))
     test = f"{PURPOSE}\n{self_test_function(interface, vectors, 'static inline ')}" if vectors else ""
-    return _joined(_includes(code, interface), code, test)
+    return _joined(_includes(code, routine, interface), code, test)
 
 
 def _code(
@@ -116,10 +116,10 @@ def _calls_libm(code: str) -> bool:
     return not MATH_NAMES.isdisjoint(_words(code))
 
 
-def _includes(code: str, interface: Interface) -> str:
+def _includes(code: str, routine: Routine | None, interface: Interface) -> str:
     needs = {
         _WIDE_DOUBLE: interface.form is FLOAT64,
-        _NO_FAST_MATH: f"{interface.name}_from_bits" in _words(code),
+        _NO_FAST_MATH: routine and any(not callee.method for callee in routine.callees()),
         "#include <math.h>": _calls_libm(code),
         "#include <stdint.h>": interface.form and any(word.endswith("_t") for word in _words(code)),
     }

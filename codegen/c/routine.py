@@ -51,8 +51,9 @@ class _Unit:
             count = sum(step.op == "input" for step in routine.steps)
             parameters = ", ".join(f"{self.number_type.name} {each}" for each in _PARAMETERS[:count])
             function = Function(f"{self.storage} {self.number_type.name} {name}({parameters})", lines)
+            note = f"{routine.label}, as {routine.method}." if routine.method else f"{routine.label}."
             table = f"{table_definition(routine, name)}\n\n" if routine.table else ""
-            self.definitions[name] = f"{comment(routine.note)}\n{table}{function}"
+            self.definitions[name] = f"{comment(note)}\n{table}{function}"
         return self._names[routine]
 
     def helper(self, step: Step, body: str, kinds: Sequence[Kind]) -> str:

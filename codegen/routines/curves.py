@@ -13,6 +13,7 @@ from gpc.codegen.ir import Floats, Indexes
 from gpc.codegen.routines.arithmetic import Arithmetic, Operand, Value
 from gpc.codegen.routines.prices import Prices
 from gpc.codegen.routines.steps import OutOfReach, Routine
+from gpc.codegen.routines.writer import Writer
 
 _FOR_APPROXIMATION = 0.86  # of the allowance; the rest is for rounding
 _HIGHEST_DEGREE = 24
@@ -25,6 +26,7 @@ class Curve(NamedTuple):
     function: Function
     allowance: float
     label: str  # says what it computes
+    landmarks: Floats  # arguments at which it must be checked
 
 
 class Shape(NamedTuple):
@@ -94,8 +96,8 @@ class Approximator(ABC):
     @abstractmethod
     def _call(self, candidate: Candidate) -> Operand: ...
 
-    def _note(self, method: str) -> str:
-        return f"{self.curve.label}, as {method}."
+    def _routine(self, writer: Writer, result: Value, method: str) -> Routine:
+        return writer.finish(result.step, name="curve", label=self.curve.label, method=method)
 
     def _at(self, numbers: Floats) -> Floats:
         return self.curve.function(self.real(numbers))

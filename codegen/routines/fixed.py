@@ -35,6 +35,8 @@ class FixedPoint(Arithmetic):
         a, b = operands[0], operands[-1]
         if name in ("mul", "square"):
             return self._product(a, b, allowance)
+        if name == "div" and b == 0.0:
+            raise OutOfReach("a divisor is too small for its scale")
         if name == "div":
             return (
                 self._quotient(a, b, allowance)
@@ -43,6 +45,9 @@ class FixedPoint(Arithmetic):
             )
         if name in ("neg", "abs"):
             return self._unary(name, a)
+        for lower, higher in ((a, b), (b, a)) if name in ("min", "max") else ():
+            if (self.reach(lower)[1] <= self.reach(higher)[0]).all():  # the other must not set the scale
+                return lower if name == "min" else higher
         shift = self._common_shift(a, b, 0.0 if name == "less" else allowance)
         result = self.writer.apply(name, self.at(a, shift), self.at(b, shift))
         if name != "less":

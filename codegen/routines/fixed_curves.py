@@ -35,8 +35,12 @@ class FixedApproximator(Approximator):
     def __init__(self, curve: Curve, arithmetic: Arithmetic, x: Value) -> None:
         super().__init__(curve, arithmetic, x)
         self.low, self.high = arithmetic.writer.hull(x.step)
-        ends = [self.low + 1, self.high - 1]
-        self.probes = np.unique([*np.linspace(self.low, self.high, _PROBES).round(), *ends]).astype(np.int64)
+        marks = np.append(np.ldexp(curve.landmarks, x.shift), [self.low + 1, self.high - 1]).clip(
+            self.low, self.high
+        )
+        self.probes = np.union1d(np.linspace(self.low, self.high, _PROBES).round(), marks.round()).astype(
+            np.int64
+        )
         self.expected = curve.function(np.ldexp(self.probes, -x.shift))
         self.dropped = self._needless_bits()
         self.origin = self.low >> self.dropped
@@ -128,7 +132,7 @@ class FixedApproximator(Approximator):
     def _finished(self, callee: _Callee, value: Operand, method: str) -> Candidate:
         result, writer = callee.arithmetic.result(value, 0.0), callee.arithmetic.writer
         lows, highs, _ = np.broadcast_arrays(*writer.bounds[result.step], callee.firsts)
-        routine = writer.finish(result.step, "curve", self._note(method))
+        routine = self._routine(writer, result, method)
         return Candidate(routine, result.shift, (callee.firsts, lows, highs))
 
     def _is_close(self, candidate: Candidate) -> bool:

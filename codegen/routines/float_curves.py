@@ -33,7 +33,9 @@ class FloatApproximator(Approximator):
         self.last = math.floor(self.high / self.grain) - self.origin
         if self.last < _NODES:
             raise OutOfReach(f"the argument of {curve.label} barely varies")
-        self.probes = self._nodes(_PROBES).astype(self.form.dtype)
+        self.probes = np.append(self._nodes(_PROBES), curve.landmarks.clip(self.low, self.high)).astype(
+            self.form.dtype
+        )
         self.expected = curve.function(self.probes.astype(float))
 
     def real(self, numbers: Floats) -> Floats:
@@ -111,11 +113,11 @@ class FloatApproximator(Approximator):
         return Floating(writer), Value(writer.input(0, UNKNOWN))
 
     def _finished(self, callee: Floating, value: Operand, method: str) -> Candidate:
-        return Candidate(callee.writer.finish(callee.result(value, 0.0).step, "curve", self._note(method)))
+        return Candidate(self._routine(callee.writer, callee.result(value, 0.0), method))
 
     def _is_close(self, candidate: Candidate) -> bool:
         return bool(
-            np.abs(run(candidate.routine, [self.probes], _PROBES) - self.expected).max()
+            np.abs(run(candidate.routine, [self.probes], len(self.probes)) - self.expected).max()
             <= self.curve.allowance
         )
 

@@ -53,6 +53,7 @@ class Floating(Arithmetic):
     def _elementary(self, operator: Operator, operands: Sequence[Operand], allowance: float) -> int:
         """As a function of its own, cut down to what these operands need. The caller gives its bounds."""
         callee, spans = Writer(self.form), [self.span(x) for x in operands]
+        operands = [low if low == high else x for x, (low, high) in zip(operands, spans, strict=True)]
         variables = [x.step for x in operands if isinstance(x, Value)]
         arguments = [
             callee.input(variables.index(x.step), (np.array([low]), np.array([high])))
@@ -67,7 +68,7 @@ class Floating(Arithmetic):
         ranges = " and ".join(
             f"{low:.6g}" if low == high else f"{low:.6g} to {high:.6g}" for low, high in spans
         )
-        routine = callee.finish(result, operator.name, f"{operator.name} of {ranges}.")
+        routine = callee.finish(result, name=operator.name, label=f"{operator.name} of {ranges}")
         return self.writer.call(routine, list(dict.fromkeys(variables)), UNKNOWN)
 
 

@@ -5,10 +5,9 @@ curve, whichever costs less.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -54,6 +53,7 @@ class Job:
     program: Programs
     regions: Regions
     ranges: Ranges
+    landmarks: Floats  # by value: what it is at some inputs where the program changes fast
     form: FloatFormat | None
     input_shifts: Sequence[int]
     prices: Prices
@@ -176,7 +176,9 @@ class _Lowering:
         low, high = self._proven(value)
         allowance = max(allowance, _LEAST_ALLOWANCE * (high - low), _LAST_PLACES * max(-low, high))
         return self._with_proven_bounds(
-            self._approximated(Curve(function, allowance, label), x), value, allowance
+            self._approximated(Curve(function, allowance, label, self.job.landmarks[argument]), x),
+            value,
+            allowance,
         )
 
     def _approximated(self, curve: Curve, x: Value) -> Operand:
@@ -196,12 +198,12 @@ class _Lowering:
         operator = BY_OPCODE[self.code[value].op]
         period, writer = float(operator.period or 0), self.writer
         turns = self.arithmetic.apply("mul", (x, 1 / period), _FOR_ROUNDING * allowance / period)
-        if not isinstance(turns, Value) or turns.shift < _MOST_TURNS:
+        if not isinstance(turns, Value) or turns.shift <= 1:
             raise OutOfReach(f"the argument of {operator.name} makes too many turns")
         phase = Value(writer.apply("and", turns.step, writer.constant((1 << turns.shift) - 1)), turns.shift)
-        of_phase: Callable[[Floats], Floats] = partial(_in_turns, operator.reference, period)
+        label, allowance = f"{operator.name} of a share of a turn", max(allowance, _LEAST_ALLOWANCE)
         return self._approximated(
-            Curve(of_phase, max(allowance, _LEAST_ALLOWANCE), f"{operator.name} of a share of a turn"), phase
+            Curve(lambda share: operator.reference(share * period), allowance, label, np.empty(0)), phase
         )
 
     def _proven(self, value: int) -> tuple[float, float]:
@@ -229,7 +231,3 @@ class _Lowering:
                 result.step, (self.job.ranges.lows[value] - margin, self.job.ranges.highs[value] + margin)
             )
         return result
-
-
-def _in_turns(function: Function, period: float, turns: Floats) -> Floats:
-    return function(turns * period)

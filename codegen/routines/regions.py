@@ -7,7 +7,7 @@ import numpy as np
 from gpc.codegen.approximation.pieces import Function
 from gpc.codegen.builder import Builder
 from gpc.codegen.emit.formula import format_formula, printed_size
-from gpc.codegen.ir import Floats, Programs, count_uses, instructions
+from gpc.codegen.ir import Floats, Instruction, Programs, count_uses, instructions
 from gpc.codegen.operators import BY_OPCODE, COST, DIV, INPUT, MUL, OPCODES
 from gpc.codegen.passes.folding import Evaluate
 
@@ -39,7 +39,8 @@ class Regions:
 
     def members(self, top: int) -> list[int]:
         """The values between the source and the top, in order. The top is among them."""
-        return [value for value in self._needed(top) if self.sources[value] not in (value, None)]
+        needed = sorted(count_uses(self.code, top, [self.source(top)]))
+        return [value for value in needed if self.sources[value] not in (value, None)]
 
     def is_dear(self, top: int) -> bool:
         """Whether a curve could cost less."""
@@ -84,14 +85,10 @@ class Regions:
             return self.sources[step.right] is not None
         return bool(COST[step.op] > COST[DIV]) or not BY_OPCODE[step.op].exact
 
-    def _needed(self, top: int) -> list[int]:
-        return sorted(count_uses(self.code, top, [self.source(top)]))
-
     def _program(self, top: int) -> Programs:
-        builder, values = Builder(), dict[int, int]()
-        for value in self._needed(top):
-            step, is_source = self.code[value], value == self.sources[top]
-            values[value] = (
-                builder.input(0) if is_source else builder.copy(step, [values[at] for at in step.operands])
-            )
-        return builder.finish(values[top])
+        builder, source = Builder(), self.source(top)
+
+        def write(value: int, step: Instruction, operands: Sequence[int]) -> int:
+            return builder.input(0) if value == source else builder.copy(step, operands)
+
+        return builder.finish(builder.include(self.code, top, write, [source]))

@@ -65,7 +65,8 @@ class Routine:
     form: FloatFormat | None
     table: tuple[Column, ...] = ()
     name: str = ""
-    note: str = field(default="", compare=False)
+    label: str = field(default="", compare=False)  # what it computes
+    method: str = field(default="", compare=False)  # how, if it is a curve
 
     @property
     def row_count(self) -> int:

@@ -88,6 +88,8 @@ class Writer:
         """Of that row, or of one so many rows ahead."""
         place = [column.name for column in self.table].index(name)
         (first, last), cells = self.bounds[row], np.array(self.table[place].cells)[ahead:]
+        if first.min() < 0 or last.max() >= len(cells):
+            raise OutOfReach("a row may lie outside its table")
         low, high = (np.where(first == last, cells[first], end) for end in (cells.min(), cells.max()))
         if cells.min() == cells.max():
             return self.constant(cells[0])
@@ -106,7 +108,7 @@ class Writer:
         """The number, if the value is a constant."""
         return self.steps[value].detail.number if self.steps[value].op == "constant" else None
 
-    def finish(self, result: int, name: str = "", note: str = "", given: Collection[int] = ()) -> Routine:
+    def finish(self, result: int, given: Collection[int] = (), **description: str) -> Routine:
         """The steps that the result needs. Those that are `given` count as inputs."""
         places = {value: place for place, value in enumerate(sorted(count_uses(self.steps, result, given)))}
         steps = [
@@ -115,7 +117,7 @@ class Writer:
             else step._replace(operands=tuple(places[at] for at in step.operands))
             for value, step in ((value, self.steps[value]) for value in places)
         ]
-        return Routine(tuple(steps), self.form, self.table, name, note)
+        return Routine(tuple(steps), self.form, self.table, **description)
 
     def _write_unless_known(self, step: Step, bounds: Bounds) -> int:
         low, high = bounds[0].min(), bounds[1].max()

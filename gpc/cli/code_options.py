@@ -9,7 +9,8 @@ import typer
 
 import gpc
 from gpc.codegen.errors import InputError
-from gpc.firmware.options import CHIPS, DTYPES
+from gpc.firmware.options import DTYPES
+from gpc.runtime.chips.toolchain import CHIPS
 
 CodeDtype = Annotated[
     str | None,

@@ -108,7 +108,7 @@ def _explanations(verification: Verification) -> Iterator[str]:
     yield f"Ran on {f'an emulated {verification.mcu}' if verification.mcu else 'this machine'}. Errors are the worst ones."
     yield f"Against the formula: {coverage(code, deviation)}; worst at {code.domain.spelled(deviation.at)}."
     if error is None:
-        yield "Against the data: unknown, since the model was not fitted. Name a data file to measure it."
+        yield f"Against the data: unknown, since {'the ranges leave out training rows' if code.model.scores else 'the model was not fitted'}. Name a data file to measure it."
     elif error.is_bound:
         yield f"Against the data: a bound for the {error.rows:,} training rows. Name a data file to measure it."
     else:

@@ -17,7 +17,7 @@ from gpc.data.arrays import TrainingData
 from gpc.firmware.data_error import error_on, scores_of_code
 from gpc.firmware.gaps import rows_between, spread_rows
 from gpc.firmware.options import FIXED
-from gpc.firmware.planning import cost_of, models_error
+from gpc.firmware.planning import models_error
 from gpc.model import Model
 from gpc.runtime.choice import for_population, open_backend
 from gpc.runtime.dataset import Dataset
@@ -101,7 +101,7 @@ class Candidates:
             scores = {**model.scores, **scores_of_code(code, error_on(self.data, code.predict, code))}
             scores |= {
                 "proved_finite": True,
-                **{name: round(cost) for name, cost in cost_of(code)._asdict().items()},
+                **{name: round(cost) for name, cost in code.cost._asdict().items()},
             }
             return replace(
                 model,

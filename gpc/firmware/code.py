@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import zlib
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,11 @@ from numpy.typing import NDArray
 from gpc.codegen.floats import FloatFormat, float_format
 from gpc.codegen.ir import Floats
 from gpc.codegen.passes.expansion import expand_operators
+from gpc.codegen.routines.prices import Cost, prices_for
 from gpc.codegen.routines.running import run
 from gpc.codegen.routines.steps import Routine
-from gpc.firmware.domain import Domain, Points
+from gpc.firmware.deviation import Deviation
+from gpc.firmware.domain import Domain
 from gpc.firmware.options import FIXED, Options
 from gpc.model import Model
 from gpc.runtime import interpreter
@@ -24,34 +26,6 @@ if TYPE_CHECKING:
 
 
 _MOST_LISTED = 3
-_SUSPECTS, _CLOSER_LOOK = 64, 4  # points; and sampled points for each further one
-
-
-class Deviation(NamedTuple):
-    """The worst difference between code and its formula. Under a relative loss it is a fraction."""
-
-    worst: float
-    at: Floats
-    points: int
-    is_every_value: bool
-    absolute: float
-
-    @classmethod
-    def between(cls, values: Floats, expected: Floats, points: Points, is_relative: bool) -> Deviation:
-        gaps, errors = _errors(values, expected, False), _errors(values, expected, is_relative)
-        worst = errors.argmax()
-        return cls(
-            float(errors[worst]), points.rows[worst], len(errors), points.is_every_value, float(gaps.max())
-        )
-
-
-def _errors(values: Floats, expected: Floats, is_relative: bool) -> Floats:
-    """Where the formula itself is not finite, nothing is asked of the code."""
-    with np.errstate(all="ignore"):
-        gaps = np.where(
-            np.isfinite(expected), np.where(np.isnan(values), np.inf, np.abs(values - expected)), 0
-        )
-        return np.where(gaps > 0, gaps / np.abs(expected), 0) if is_relative else gaps
 
 
 @dataclass(frozen=True)
@@ -76,16 +50,21 @@ class Code:
         return self.deviation.worst
 
     @property
+    def cost(self) -> Cost:
+        assert self.routine
+        return prices_for(self.options.priced_chip).cost(self.routine)
+
+    @property
     def method(self) -> str:
         """In a few words."""
-        callees = list(self.routine.callees()) if self.routine else []
-        notes = [
-            callee.note.rpartition(", as ")[2].rstrip(".") if callee.name == "curve" else callee.name
-            for callee in callees
-        ]
-        if len(notes) > _MOST_LISTED:
-            notes = [f"{len(notes)} approximations"]
-        return f"{self.options.dtype}, {'; '.join(notes) or ('the formula' if self.routine else 'the formula with libm')}"
+        parts = (
+            [callee.method or callee.name for callee in self.routine.callees()]
+            if self.routine
+            else ["the formula with libm"]
+        )
+        if len(parts) > _MOST_LISTED:
+            parts = [f"{len(parts)} approximations"]
+        return f"{self.options.dtype}, {'; '.join(parts) or 'the formula'}"
 
     @property
     def checksum(self) -> int:
@@ -126,17 +105,3 @@ class Code:
         return np.where(
             is_missing, np.nan, self.real(self.returned(self.passed(np.nan_to_num(rows.astype(float)))))
         )
-
-    def measured(self, points: Points, expected: Floats) -> Code:
-        """A sample is followed by a closer look at where it did worst."""
-        assert self.domain
-        values, is_relative = self.predict(points.rows), self.options.loss == "relative"
-        if not (points.is_every_value and self.form is None):
-            worst = np.argpartition(-_errors(values, expected, is_relative), _SUSPECTS)[:_SUSPECTS]
-            near = self.domain.around(points.rows[worst], len(values) // _CLOSER_LOOK)
-            points, values = (
-                points._replace(rows=np.vstack([points.rows, near])),
-                np.append(values, self.predict(near)),
-            )
-            expected = np.append(expected, interpreter.evaluate(self.model.program, near)[0])
-        return replace(self, deviation=Deviation.between(values, expected, points, is_relative))

@@ -36,12 +36,8 @@ def configured(
     changed = replace(
         model, ranges=_ranges(model, ranges) if ranges else model.ranges, settings=settings, whole_inputs=()
     )
-    if model.scores and any(
-        low < old[0] or high > old[1]
-        for (low, high), old in zip(changed.ranges or (), model.ranges or (), strict=False)
-    ):
-        settings["is_widened"] = True
-    changed = replace(changed, settings=settings, whole_inputs=_whole_inputs(model, changed, whole))
+    changed = replace(changed, whole_inputs=_whole_inputs(model, changed, whole))
+    changed = replace(changed, settings=settings | _departures(model, changed))
     if (changed.ranges, changed.whole_inputs, Options.of(settings)) == (
         model.ranges,
         model.whole_inputs,
@@ -52,6 +48,17 @@ def configured(
     return replace(
         changed, scores={name: score for name, score in model.scores.items() if name not in stale}, front=()
     )
+
+
+def _departures(old: Model, new: Model) -> dict[str, bool]:
+    """From the training rows, on which the scores were measured."""
+    pairs = list(zip(old.ranges or (), new.ranges or (), strict=False))
+    departures = {
+        "is_widened": any(low < was[0] or high > was[1] for was, (low, high) in pairs),
+        "leaves_out_rows": any(low > was[0] or high < was[1] for was, (low, high) in pairs)
+        or not set(new.whole_inputs) <= set(old.whole_inputs),
+    }
+    return {name: True for name, holds in departures.items() if holds and old.scores}
 
 
 def _ranges(model: Model, given: Mapping[str, Range]) -> tuple[Range, ...]:

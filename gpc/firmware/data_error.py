@@ -9,7 +9,8 @@ from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Floats
 from gpc.codegen.parser import parse
 from gpc.data.arrays import TrainingData
-from gpc.firmware.code import Code, Deviation
+from gpc.firmware.code import Code
+from gpc.firmware.deviation import Deviation
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.interpreter import Interpreter
 from gpc.runtime.losses import loss_for
@@ -43,7 +44,7 @@ def scores_of_code(code: Code, error: DataError) -> dict[str, float]:
 def bound_on_training_rows(code: Code, deviation: Deviation, is_faithful: bool) -> DataError | None:
     """A model file holds no rows. It has the formula's errors on them, and those of the code that a search delivered."""
     scores = code.model.scores
-    if not {"loss", "max_error", "rows"} <= scores.keys():
+    if not {"loss", "max_error", "rows"} <= scores.keys() or code.model.settings.get("leaves_out_rows"):
         return None
     rows = int(scores["rows"])
     if is_faithful and code.was_delivered:

@@ -15,6 +15,7 @@ from gpc.codegen.names import printable, quote
 from gpc.codegen.routines.fixed import WORD_BITS, shift_filling
 from gpc.codegen.routines.steps import LARGEST_WHOLE
 from gpc.model import Model
+from gpc.runtime.ranges import landmarks
 
 MOST_CHECKED = 1 << 24  # values of a single whole input
 
@@ -23,6 +24,10 @@ _MAGNITUDE_BITS, _WIDTH_BITS, _LEAST_BITS = 24, 20, 16
 _AT_AN_END, _NEAR_AN_END = 0.2, 0.1  # shares of the sampled coordinates
 _CLOSEST = 1e-6  # of the width
 _BATCH = 1 << 18
+
+
+def has_ranges(model: Model) -> bool:
+    return model.ranges is not None and bool(np.isfinite(model.ranges).all())
 
 
 class Points(NamedTuple):
@@ -34,9 +39,10 @@ class Points(NamedTuple):
 class Domain:
     model: Model
     is_fixed: bool
+    has_headroom: bool = True
 
     def __post_init__(self) -> None:
-        if self.model.ranges is None or not np.isfinite(self.model.ranges).all():
+        if not has_ranges(self.model):
             raise InputError(
                 "this needs the range of each input, and the model has none; "
                 "give them with --range NAME=LOW:HIGH, or with_options(ranges=...)"
@@ -61,7 +67,7 @@ class Domain:
     @cached_property
     def shifts(self) -> list[int]:
         pairs = zip(self.is_whole, self.box[0].tolist(), strict=True)
-        return [0 if is_whole or not self.is_fixed else _shift(*ends) for is_whole, ends in pairs]
+        return [0 if is_whole or not self.is_fixed else self._shift(*ends) for is_whole, ends in pairs]
 
     @property
     def value_count(self) -> int | None:
@@ -113,7 +119,7 @@ class Domain:
         shares, generator = np.zeros((count, len(self.model.inputs))), np.random.default_rng(seed)
         for column in self.used:
             shares[:, column] = _shares(count, len(self.used) > 1, generator)
-        return self._rows(shares)
+        return np.vstack([self._rows(shares), self.landmarks])
 
     def around(self, rows: Floats, count: int) -> Floats:
         """At distances of all sizes."""
@@ -122,9 +128,21 @@ class Domain:
         reach = _NEAR_AN_END * _CLOSEST ** generator.random((count, 1))
         return self._rows(np.clip(shares + reach * generator.uniform(-1, 1, shares.shape), 0, 1))
 
+    @cached_property
+    def landmarks(self) -> Floats:
+        return self._rounded(landmarks(self.model.program, self.box))
+
+    def _shift(self, low: float, high: float) -> int:
+        magnitude = max(-low, high) or 1.0
+        least, finest = max(low, -high, 0) or magnitude, shift_filling(magnitude, WORD_BITS - 1)
+        needs = (magnitude, _MAGNITUDE_BITS), (high - low or magnitude, _WIDTH_BITS), (least, _LEAST_BITS)
+        return min(max(shift_filling(*need) for need in needs), finest) if self.has_headroom else finest
+
     def _rows(self, shares: Floats) -> Floats:
         low, high = self.box[0].T
-        rows = np.clip(low * (1 - shares) + high * shares, low, high)
+        return self._rounded(np.clip(low * (1 - shares) + high * shares, low, high))
+
+    def _rounded(self, rows: Floats) -> Floats:
         return np.asarray(np.where(np.array(self.is_whole, bool) & self.is_fixed, rows.round(), rows))
 
 
@@ -134,10 +152,3 @@ def _shares(count: int, has_company: bool, generator: np.random.Generator) -> Fl
     edge = np.concatenate([np.zeros(at_ends), _CLOSEST ** generator.random(near_ends)])
     shares: Floats = np.concatenate([edge, 1 - edge, (np.arange(within) + generator.random(within)) / within])
     return generator.permutation(shares)
-
-
-def _shift(low: float, high: float) -> int:
-    magnitude = max(-low, high) or 1.0
-    least = max(low, -high, 0) or magnitude
-    needs = (magnitude, _MAGNITUDE_BITS), (high - low or magnitude, _WIDTH_BITS), (least, _LEAST_BITS)
-    return min(max(shift_filling(*need) for need in needs), shift_filling(magnitude, WORD_BITS - 1))

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gpc.firmware.code import Code, Deviation
+from gpc.firmware.code import Code
+from gpc.firmware.deviation import Deviation
 from gpc.firmware.domain import MOST_CHECKED, Domain
 from gpc.runtime import interpreter
 
@@ -54,7 +55,7 @@ def coverage(code: Code, deviation: Deviation) -> str:
 
 
 def amount(error: float, code: Code) -> str:
-    return f"{rounded_up(100 * error)}%" if code.options.loss == "relative" else rounded_up(error)
+    return f"{rounded_up(100 * error)}%" if code.options.is_relative else rounded_up(error)
 
 
 def rounded_up(error: float) -> str:
@@ -66,6 +67,10 @@ def doubts(code: Code) -> Iterator[str]:
     """What a user who exports it should hear at once."""
     if code.proof and code.domain and not code.proof.is_proved:
         yield finiteness(code.proof, code.domain)
+    yield from tolerance_doubt(code)
+
+
+def tolerance_doubt(code: Code) -> Iterator[str]:
     tolerance, loss = code.options.tolerance, code.model.scores.get("loss", 0.0)
     if tolerance and code.deviation and loss + code.deviation.worst > tolerance:
         yield (

@@ -9,8 +9,8 @@ from numbers import Real
 from typing import Any
 
 from gpc.codegen.errors import InputError, check_choice
+from gpc.runtime.chips.toolchain import CHIPS
 
-CHIPS = ("cortex-m0plus", "cortex-m4f")
 FIXED = "fixed"
 DTYPES = ("float32", "float64", FIXED)
 
@@ -42,6 +42,10 @@ class Options:
             None if tolerance is None else float(tolerance),
             str(settings.get("loss", "max")),
         )
+
+    @property
+    def is_relative(self) -> bool:
+        return self.loss == "relative"
 
     @property
     def measure(self) -> str:

@@ -13,10 +13,11 @@ from gpc.codegen.ir import Floats
 from gpc.codegen.routines.steps import LARGEST_WHOLE
 from gpc.data.arrays import TrainingData
 from gpc.firmware.baselines import baselines
-from gpc.firmware.code import Code, Deviation
+from gpc.firmware.code import Code
 from gpc.firmware.data_error import DataError, bound_on_training_rows, error_on
+from gpc.firmware.deviation import Deviation
 from gpc.firmware.domain import MOST_CHECKED, Domain, Points
-from gpc.firmware.evidence import amount, finiteness
+from gpc.firmware.evidence import amount, finiteness, tolerance_doubt
 from gpc.firmware.rig import on_chip, on_host
 from gpc.runtime import interpreter
 from gpc.runtime.chips.host import Host
@@ -64,7 +65,7 @@ class Verification:
         if data_error and not data_error.loss <= (tolerance or np.finfo(float).max):
             verb = "may reach" if data_error.is_bound else "is"
             failures.append(f"The {code.options.measure} on the data {verb} {data_error.loss:.4g}.")
-        return failures
+        return failures + ([] if data_error else list(tolerance_doubt(code)))
 
     @property
     def passed(self) -> bool:
@@ -96,9 +97,7 @@ def _trial(code: Code, domain: Domain, mcu: str | None, data: TrainingData | Non
             rig.run(passed := code.passed(points.rows)),
             interpreter.evaluate(code.model.program, points.rows)[0],
         )
-        deviations.append(
-            Deviation.between(code.real(returned), expected, points, code.options.loss == "relative")
-        )
+        deviations.append(Deviation.between(code.real(returned), expected, points, code.options.is_relative))
         mismatches += _mismatches(code, passed, returned)
     if code.form is None:
         passed = _wild_inputs(domain)

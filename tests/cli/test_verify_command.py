@@ -74,6 +74,11 @@ def test_a_model_that_fixed_point_refuses_fails_too(refusal):
     assert "beyond the tolerance" in refusal("verify", "law.json", "--tolerance", 0.2, "--dtype", "fixed")
 
 
+@pytest.mark.parametrize("change", [("--range", "a=1:2"), ("--whole", "a")])
+def test_no_bound_is_given_for_rows_that_the_code_cannot_take(gpc, change):
+    assert gpc("verify", "law.json", "--dtype", "fixed", *change, "--json").json()["against_data"] is None
+
+
 def test_a_pole_in_a_widened_box_fails(gpc):
     status, out, _ = gpc("verify", "law.json", "--range", "b=-1:4")
     assert (status, "not finite at a = " in out, "b = 0" in out) == (1, True, True)
