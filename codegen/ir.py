@@ -92,6 +92,11 @@ def constant_positions(programs: Programs) -> Indexes:
     return np.flatnonzero(programs.code["op"] == CONSTANT)
 
 
+def constant_count(programs: Programs) -> int:
+    """Of those that are not zero."""
+    return int(np.count_nonzero(programs.code["constant"][constant_positions(programs)]))
+
+
 def with_own_code(programs: Programs) -> Programs:
     """A copy whose constants can be changed."""
     return programs._replace(code=programs.code.copy())

@@ -71,6 +71,7 @@ class Operator:
     default: bool = False  # searched unless the user names the operators
     expansion: str | None = None  # in simpler operators, for fixed point
     period: float | None = None
+    has_jump: bool = False
     is_partial: bool = False  # undefined for some values of its first operand
 
 
@@ -233,7 +234,7 @@ _TABLE = (
         sympy=lambda sympy, a, b: sympy.Piecewise(
             (1, sympy.Lt(a, b, evaluate=False)), (0, True), evaluate=False
         ),
-        cost=2,
+        cost=2, has_jump=True,
     ),
     Operator(
         "pdiv", 2,
@@ -245,7 +246,8 @@ _TABLE = (
         sympy=lambda sympy, a, b: sympy.Piecewise(
             (a, sympy.Le(sympy.Abs(b, evaluate=False), GUARD, evaluate=False)), (a / b, True), evaluate=False
         ),
-        cost=6, expansion=f"a*(1 - 2*less(b, -{GUARD}))/max(max(abs(b), {GUARD}), 1 - less({GUARD}, abs(b)))",
+        cost=6, has_jump=True,
+        expansion=f"a*(1 - 2*less(b, -{GUARD}))/max(max(abs(b), {GUARD}), 1 - less({GUARD}, abs(b)))",
     ),
     Operator(  # strict: no later operation can turn a division by zero back into a number
         "sdiv", 2,
@@ -268,7 +270,7 @@ _TABLE = (
             (sympy.log(sympy.Abs(a, evaluate=False), evaluate=False), True),
             evaluate=False,
         ),
-        cost=32, exact=False, expansion=f"log(max(abs(a), {GUARD}))*less({GUARD}, abs(a))",
+        cost=32, exact=False, has_jump=True, expansion=f"log(max(abs(a), {GUARD}))*less({GUARD}, abs(a))",
     ),
 )
 # fmt: on

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -154,14 +155,17 @@ class Model:
     def to_c(
         self, name: str = "f", dtype: object = None, *, layout: str = "files", self_test: bool = False
     ) -> CSource:
-        """Standalone C99: `.source` is the text of `name.c`, `.header` of `name.h`, and `.files` has every file.
+        """Standalone C99: `.source` is `name.c`, `.header` is `name.h`, and `.files` has every file.
 
-        `dtype` is "float32", "float64" or "fixed"; by default the model's own, or else "float32". `layout` may
-        be "header", for a single header, or "arduino", for a library folder.
+        `dtype` is "float32", "float64" or "fixed"; by default the model's own, or else "float32".
+        `layout` may be "header", for a single header, or "arduino", for a library folder.
         """
+        from gpc.firmware.evidence import tolerance_doubt
         from gpc.firmware.exporting import c_files
 
-        return c_files(self.code(dtype), name, layout, self_test)
+        for doubt in tolerance_doubt(code := self.code(dtype)):
+            warnings.warn(doubt, stacklevel=2)
+        return c_files(code, name, layout, self_test)
 
     def code(self, dtype: object = None) -> Code:
         """What `to_c` writes out, with its proof and its measured deviation from the formula."""
@@ -181,7 +185,7 @@ class Model:
         mcu: str | None = None,
         dtype: object = None,
     ) -> Verification:
-        """Compile the C and run it, here or on an emulated "cortex-m0plus" or "cortex-m4f", also on any rows given."""
+        """Compile the C and run it, on this machine or an emulated chip, also on any rows that are given."""
         from gpc.firmware.verification import verify
 
         if (X is None) != (y is None):
@@ -201,8 +205,8 @@ class Model:
     ) -> Model:
         """The same formula, to be exported otherwise. What is not given stays as it is.
 
-        `ranges` replaces the valid ranges of the inputs that it names, and `whole` names all the inputs that are
-        whole numbers. The code may use up what the formula leaves of the `tolerance`.
+        `ranges` replaces the valid ranges of the inputs that it names, and `whole` names all the inputs
+        that are whole numbers. The code may use up what the formula leaves of the `tolerance`.
 
         >>> law = Model.from_formula("1/x").with_options(ranges={"x": (1, 100)}, whole=["x"], tolerance=0.001)
         >>> print(f"{law.predict([[4], [-7]], dtype='fixed').round(2)}")

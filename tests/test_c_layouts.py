@@ -61,7 +61,8 @@ def test_the_range_check_tells_inside_from_outside(tmp_path):
         #include "f.h"
         #include "ntc.h"
         int main(void) {
-            const float rows[][2] = {{0.1f, -1.0f}, {0.7f, -3.0f}, {0.09f, -2.0f}, {0.5f, -0.9f}, {NAN, -2.0f}};
+            const float rows[][2] = {{0.1f, -1.0f}, {0.7f, -3.0f}, {0.09f, -2.0f},
+                                     {0.5f, -0.9f}, {NAN, -2.0f}};
             const int32_t codes[] = {135, 136};
             int verdicts = ntc_in_range(codes) + 2*ntc_in_range(codes + 1);
             for (int row = 0; row < 5; ++row) verdicts += f_in_range(rows[row]) << (row + 2);

@@ -20,6 +20,26 @@ def test_a_few_rows_give_code_that_holds_between_them():
     assert np.abs(model.predict(every, "fixed") - np.log(every[:, 0] / (4200 - every[:, 0]))).max() <= 0.002
 
 
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_short_datasheet_table_gives_no_swings_between_its_rows(seed):
+    volts = [3.0, 3.3, 3.5, 3.6, 3.68, 3.74, 3.77, 3.79, 3.82, 3.87, 3.92, 3.98, 4.06, 4.2]
+    charge, every = [0, 2, 5, 8, 12, 20, 30, 40, 50, 60, 70, 80, 90, 100], np.linspace(3, 4.2, 500)
+    regressor = fitted(np.c_[volts], charge, tolerance=0.5, max_evaluations=30_000, random_state=seed)
+    assert np.abs(regressor.model_.predict(np.c_[volts], "fixed") - charge).max() <= 0.5
+    assert np.abs(regressor.model_.predict(np.c_[every], "fixed") - np.interp(every, volts, charge)).max() < 3
+    assert "little vouches" in regressor.model_.to_c().header
+
+
+def test_a_coarse_grid_gives_no_wave():
+    def humidity(X):
+        return 13.245 * X[:, 1] * np.exp(17.62 * X[:, 0] / (243.12 + X[:, 0])) / (273.15 + X[:, 0])
+
+    X = np.array([(t, h) for t in range(-20, 61, 20) for h in (10, 20, 40, 60, 80, 100)], float)
+    model = fitted(X, humidity(X).round(2), tolerance=0.05, max_evaluations=30_000, random_state=1).model_
+    between = np.c_[np.arange(-20.0, 61), np.full(81, 100.0)]
+    assert np.abs(model.predict(between, "fixed") - humidity(between)).max() < 0.5
+
+
 def test_a_curve_with_corners_gets_pieces():
     def gauge(x):
         return np.interp(x, [0, 90, 300, 420, 700, 830, 1023], [0, 30, 41, 70, 74, 99, 100])

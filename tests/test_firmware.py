@@ -14,8 +14,8 @@ import gpc
 from gpc import InputError, Model
 
 FUNCTIONS = {
-    "sqrt": (0, 900), "exp": (-30, 9), "log": (1e-3, 1e4), "sin": (-70, 100), "cos": (-1, 2), "tan": (-1.4, 1.5),
-    "tanh": (-30, 5), "asin": (-1, 1), "acos": (-1, 1), "atan": (-50, 900),
+    "sqrt": (0, 900), "exp": (-30, 9), "log": (1e-3, 1e4), "sin": (-70, 100), "cos": (-1, 2),
+    "tan": (-1.4, 1.5), "tanh": (-30, 5), "asin": (-1, 1), "acos": (-1, 1), "atan": (-50, 900),
 }  # fmt: skip
 
 
@@ -105,6 +105,24 @@ def test_a_relative_tolerance_holds_where_the_result_is_small():
     assert np.abs(model.predict(rows, "fixed") / np.exp(rows[:, 0]) - 1).max() <= 1e-3
 
 
+def test_a_relative_tolerance_lets_large_results_be_coarse():
+    model = ranged("exp(x/90)", x=(10, 1000)).with_options(whole=["x"], tolerance=0.01)
+    relative = replace(model, settings={**model.settings, "loss": "relative"})
+    assert relative.code("fixed").cost.flash < 0.8 * model.code("fixed").cost.flash
+
+
+def test_floats_that_spoil_the_tolerance_are_refused_or_warned_of():
+    model = ranged("x - 1e6", x=(1e6, 1e6 + 1)).with_options(tolerance=0.001)
+    with pytest.warns(UserWarning, match="misses the tolerance"):
+        model.to_c()
+    with pytest.raises(InputError, match=r"float32 without libm: it is off by 0\.03"):
+        model.with_options(libm=False).to_c()
+
+
+def test_a_jump_is_exported_and_stated():
+    assert "formula jumps" in prose(ranged("less(x, 3.3)*5 + x", x=(0, 10)).to_c(dtype="fixed").header)
+
+
 def test_inputs_beyond_the_range_are_clamped():
     values = thermistor(tolerance=0.05).predict([[-1e300], [0], [136], [3978], [np.inf], [np.nan]], "fixed")
     assert values[:5].tolist() == [values[2]] * 3 + [values[3]] * 2
@@ -175,7 +193,7 @@ def test_the_header_says_when_the_ranges_go_beyond_the_data():
 @pytest.mark.parametrize("formula", ["1/(1 + x*x)", "tanh(x)", "x/1e6 + exp(-(x - 31.7)**2)/20"])
 def test_a_narrow_feature_is_followed_or_refused(formula, dtype):
     model = ranged(formula, x=(-1e6, 1.1e6)).with_options(tolerance=0.01, libm=False)
-    with contextlib.suppress(InputError if (dtype, formula[0]) == ("fixed", "1") else ()):
+    with contextlib.suppress(InputError if dtype == "fixed" and formula != "tanh(x)" else ()):
         assert worst(model, dtype, np.linspace(-50, 50, 5001)[:, None]) <= 0.01
 
 

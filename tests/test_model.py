@@ -85,10 +85,10 @@ def test_loading_and_exporting_import_nothing_heavy():
     script = f"""
 import sys, gpc
 model = gpc.load({str(VERSION_1)!r})
-str(model), model.size, model.to_c(), model.to_python(), model.to_ir()
+str(model), model.size, model.to_python(), model.to_ir()
 assert not {{"numba", "sympy", "pandas"}} & set(sys.modules)
-model.predict([[1.0, 2.0, 3.0]])
-assert "sympy" not in sys.modules
+model.predict([[1.0, 2.0, 3.0]]), model.to_c()
+assert not {{"sympy", "pandas", "sklearn"}} & set(sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 

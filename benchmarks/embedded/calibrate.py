@@ -75,7 +75,7 @@ def samples(mcu):
 
 
 def fitted_prices(tallies, costs, known):
-    """And the median relative error on the formulas that were kept out. `known` is a part that needs no price."""
+    """And the median relative error on the formulas that were kept out. `known` needs no price."""
     kinds = sorted(set().union(*tallies))
     matrix = np.array([[tally[kind] for kind in kinds] for tally in tallies], float) / costs[:, None]
     wanted, is_kept_out = 1 - known / costs, np.arange(len(costs)) % 5 == 0

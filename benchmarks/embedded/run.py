@@ -37,7 +37,8 @@ def print_trial(name, method, trial, remark=""):
         print(f"| {name} | {method} | does not reach it | | |", flush=True)
         return
     size = trial.footprint
-    figures = f"{trial.data_error.worst:.3g} | {size.flash:,} | {size.mean_instructions:,.0f} ({size.most_instructions:,})"
+    instructions = f"{size.mean_instructions:,.0f} ({size.most_instructions:,})"
+    figures = f"{trial.data_error.worst:.3g} | {size.flash:,} | {instructions}"
     print(f"| {name} | {method}: {trial.code.method}{remark} | {figures} |", flush=True)
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial, chebyshev
 
-from gpc.codegen.ir import Floats, Indexes
+from gpc.codegen.ir import Flags, Floats, Indexes
 
 Function = Callable[[Floats], Floats]  # of an array of any shape
 
@@ -32,8 +32,11 @@ class Fit(NamedTuple):
     errors: Floats
 
 
-def fit(function: Function, pieces: Pieces, degree: int) -> Fit:
-    """The error is made level where that of a minimax polynomial would swing, and then centred."""
+def fit(function: Function, pieces: Pieces, degree: int, floor: float = np.inf) -> Fit:
+    """The error is made level where that of a minimax polynomial would swing, and then centred.
+
+    Where the function's magnitude is above the floor, errors count for less in proportion.
+    """
     nodes, levelled, basis = _operators(degree)
     values = function(pieces.firsts[:, None] + pieces.widths[:, None] * (nodes + 1) / 2)
     with np.errstate(all="ignore"):
@@ -41,17 +44,16 @@ def fit(function: Function, pieces: Pieces, degree: int) -> Fit:
         residuals = values - series @ basis
         low, high = residuals.min(axis=1), residuals.max(axis=1)
         series[:, 0] += (low + high) / 2
-        return Fit(series, np.nan_to_num((high - low) / 2, nan=np.inf))
+        errors = (high - low) / 2 / np.maximum(np.abs(values).min(axis=1) / floor, 1)
+        return Fit(series, np.nan_to_num(errors, nan=np.inf))
 
 
-def widest_pieces(
-    function: Function, whole: Pieces, degree: int, error: float, gap: int, most: int
-) -> Pieces | None:
-    """Each piece is as wide as the error allows, and the next begins `gap` after it. None if `most` fall short."""
+def widest_pieces(are_close: Callable[[Pieces], Flags], whole: Pieces, gap: int, most: int) -> Pieces | None:
+    """Each piece is as wide as it can be, and the next begins `gap` after it. None if `most` fall short."""
     first, end = int(whole.firsts[0]), int(whole.lasts[0])
     firsts, lasts = list[int](), list[int]()
     while len(firsts) < most:
-        last = first + _widest(function, first, end - first, degree, error)
+        last = first + _widest(are_close, first, end - first)
         if last + gap == first:
             return None
         firsts.append(first)
@@ -68,11 +70,11 @@ def equal_pieces(whole: Pieces, bits: int, gap: int) -> Pieces:
     return Pieces(firsts, np.minimum(firsts + (1 << bits) - gap, whole.lasts[0]))
 
 
-def _widest(function: Function, first: int, room: int, degree: int, error: float) -> int:
+def _widest(are_close: Callable[[Pieces], Flags], first: int, room: int) -> int:
     good, bad = 0, room + 1
     while bad > max(good + 1, good * _CLOSE_ENOUGH):
         widths = ((good + 1) * ((bad - 1) / (good + 1)) ** _TRIALS).round().astype(np.int64)
-        fails = fit(function, Pieces(np.full_like(widths, first), first + widths), degree).errors > error
+        fails = ~are_close(Pieces(np.full_like(widths, first), first + widths))
         passed = int(fails.argmax()) if fails.any() else len(widths)
         good, bad = int([good, *widths][passed]), int([*widths, bad][passed])
     return good
@@ -80,7 +82,7 @@ def _widest(function: Function, first: int, room: int, degree: int, error: float
 
 @functools.cache
 def _operators(degree: int) -> tuple[Floats, Floats, Floats]:
-    """The nodes; from the values at the swings to the series; and from the series to the values at the nodes."""
+    """The nodes, and the matrices from values at the swings to a series, and from that to all values."""
     nodes = chebyshev.chebpts2((degree + 1) * _NODES_PER_SWING + 1)
     levelled = np.linalg.inv(chebyshev.chebvander(nodes[::_NODES_PER_SWING], degree + 1))[:-1].T
     return nodes, levelled.astype(float), chebyshev.chebvander(nodes, degree).T.astype(float)

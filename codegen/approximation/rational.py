@@ -54,7 +54,7 @@ def rationals(x: Floats, y: Floats, most_constants: int) -> Iterator[Rational]:
         below = (constants - 1) // 2
         basis = chebyshev.chebvander(
             np.polynomial.polyutils.mapdomain(x, domain, [-1, 1]), constants - 1 - below
-        )
+        ).astype(float)
         found = fit_quotient(basis, basis[:, : below + 1], (y - centre) / scale, LEVELLING_ROUNDS)
         if found and not _has_pole(found.bottom):
             numerator, denominator = Chebyshev(found.top, domain), Chebyshev(found.bottom, domain)

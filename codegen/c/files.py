@@ -43,7 +43,7 @@ _C_LINKAGE = '#ifdef __cplusplus\nextern "C" {{\n#endif\n\n{}\n\n#ifdef __cplusp
 
 
 class CSource(NamedTuple):
-    """The text of `name.c` and of `name.h`, and that of every file by its path. A single header has no source."""
+    """The text of `name.c`, of `name.h`, and of every file by its path. A single header has no source."""
 
     source: str
     header: str
@@ -132,9 +132,9 @@ def _header(program: Programs, interface: Interface, declarations: str) -> str:
     opening = "\n".join(
         [_SIGNATURE.removesuffix(" */"), " *", *summary, " */", f"#ifndef {guard}", f"#define {guard}"]
     )
-    definitions = interface.definitions(used_columns(program).tolist())
+    definitions = interface.definitions(used := used_columns(program).tolist())
     includes = "" if interface.form else "#include <stdint.h>"
-    return _joined(opening, includes, definitions, declarations, interface.range_check(), "#endif") + "\n"
+    return _joined(opening, includes, definitions, declarations, interface.range_check(used), "#endif") + "\n"
 
 
 def _joined(*parts: str) -> str:

@@ -59,13 +59,16 @@ class Interface:
         ]
         return "\n\n".join(filter(None, parts))
 
-    def range_check(self) -> str:
-        if self.description.ranges is None or not self.macros:
+    def range_check(self, used: Collection[int]) -> str:
+        if self.description.ranges is None:
             return ""
-        tests = [f"inputs[{each}] >= {each}_MIN && inputs[{each}] <= {each}_MAX" for each in self.macros]
-        lines = ("return " + "\n    && ".join(tests) + ";").split("\n")
+        macros = [self.macros[column] for column in used]
+        tests = "\n    && ".join(
+            f"inputs[{each}] >= {each}_MIN && inputs[{each}] <= {each}_MAX" for each in macros
+        )
+        lines = f"return {tests};".split("\n") if tests else ["(void)inputs;", "return 1;"]
         function = Function(f"static inline int {self.name}_in_range({self.parameter})", lines)
-        return f"{comment('Whether every input lies within its valid range.')}\n{function}"
+        return f"{comment('Whether every input that is used lies within its valid range.')}\n{function}"
 
     def _places(self, used: Collection[int]) -> str:
         definitions = [f"#define {macro} {column}" for column, macro in enumerate(self.macros)]
@@ -92,7 +95,9 @@ class Interface:
         ]
         for macro, ends, shift in zip(self.macros, self.description.ranges, self.input_shifts, strict=True):
             passed = ends if self.form else [round(math.ldexp(end, shift)) for end in ends]
-            lines += map(_define, (f"{macro}_MIN", f"{macro}_MAX"), map(self.number_type.rounded, passed))
+            lines += map(
+                _define, (f"{macro}_MIN", f"{macro}_MAX"), map(self.number_type.rounded, passed), strict=True
+            )
         return "\n".join(lines)
 
 

@@ -38,8 +38,10 @@ MATH_NAMES = frozenset(
     [name + suffix for name in _MATH_FUNCTIONS.split() for suffix in ("", "f", "l")] + ["INFINITY", "NAN"]
 )
 _TAKEN = MATH_NAMES.union(_KEYWORDS.split(), _OTHER_LIBRARY_NAMES.split(), _HEADERS.split())
-_MATH_MACRO = re.compile(r"(M|FP|MATH)_[A-Z0-9_]+|HUGE_VAL[FL]?")
+_TAKEN_PATTERN = re.compile(
+    r"(M|FP|MATH)_[A-Z0-9_]+|HUGE_VAL[FL]?|u?int\w*_t|(U?INT\w*|SIZE)_(C|MIN|MAX)|L?(DBL|FLT)_\w+"
+)
 
 
 def is_taken(name: str) -> bool:
-    return name in _TAKEN or _MATH_MACRO.fullmatch(name) is not None
+    return name in _TAKEN or _TAKEN_PATTERN.fullmatch(name) is not None

@@ -27,6 +27,7 @@ class Curve(NamedTuple):
     allowance: float
     label: str  # says what it computes
     landmarks: Floats  # arguments at which it must be checked
+    floor: float = math.inf  # beyond this magnitude of the result, the allowance grows in proportion
 
 
 class Shape(NamedTuple):
@@ -99,21 +100,27 @@ class Approximator(ABC):
     def _routine(self, writer: Writer, result: Value, method: str) -> Routine:
         return writer.finish(result.step, name="curve", label=self.curve.label, method=method)
 
-    def _at(self, numbers: Floats) -> Floats:
-        return self.curve.function(self.real(numbers))
+    def _fit(self, pieces: Pieces, degree: int) -> Fit:
+        return fit(lambda numbers: self.curve.function(self.real(numbers)), pieces, degree, self.curve.floor)
+
+    def _are_within(self, values: Floats, expected: Floats) -> bool:
+        allowed = self.curve.allowance * np.maximum(np.abs(expected) / self.curve.floor, 1)
+        return bool((np.abs(values - expected) <= allowed).all())
 
     def _candidates(self, shape: Shape, most_rows: float) -> Iterator[Candidate]:
         whole, most = Pieces(np.array([0]), np.array([self.last])), int(min(most_rows, _MOST_PIECES))
         if shape == POLYNOMIAL:
-            fits = (fit(self._at, whole, degree) for degree in range(_HIGHEST_DEGREE + 1))
+            fits = (self._fit(whole, degree) for degree in range(_HIGHEST_DEGREE + 1))
             if found := next((each for each in fits if each.errors[0] <= self.error), None):
                 yield from self._polynomial(found.series[0])
         elif shape.kind == "rational":
             yield from self._rational()
         elif shape.kind == "unequal":
-            pieces = widest_pieces(self._at, whole, shape.degree, self.error, self.gap, most)
+            pieces = widest_pieces(
+                lambda each: self._fit(each, shape.degree).errors <= self.error, whole, self.gap, most
+            )
             if pieces and len(pieces.firsts) > 1:
-                yield from self._unequal(pieces, fit(self._at, pieces, shape.degree).series)
+                yield from self._unequal(pieces, self._fit(pieces, shape.degree).series)
         elif shape == TABLE:
             for pieces, bits, lines in self._even_enough(whole, 1, min(most_rows, _MOST_ENTRIES), gap=0):
                 yield from self._table(pieces, bits, _entries(pieces, bits, lines.series))
@@ -128,7 +135,7 @@ class Approximator(ABC):
             if self.last >> bits >= most:
                 return
             pieces = equal_pieces(whole, bits, gap)
-            if (found := fit(self._at, pieces, degree)).errors.max() <= self.error:
+            if (found := self._fit(pieces, degree)).errors.max() <= self.error:
                 yield pieces, bits, found
 
 

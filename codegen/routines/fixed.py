@@ -110,8 +110,12 @@ class FixedPoint(Arithmetic):
         wide_shifts = [shift_filling(self.magnitude(x), WORD_BITS) for x in (a, b)]
         wide_shift = sum(wide_shifts) - WORD_BITS - 1
         if error <= max(allowance, math.ldexp(MUL_HIGH_ERROR, -wide_shift)):
-            return self.operand(self.writer.apply("mul", *map(self.at, (a, b), shifts)), sum(shifts))
-        return self.operand(self.writer.apply("mul_high", *map(self.at, (a, b), wide_shifts)), wide_shift)
+            return self.operand(
+                self.writer.apply("mul", *map(self.at, (a, b), shifts, strict=True)), sum(shifts)
+            )
+        return self.operand(
+            self.writer.apply("mul_high", *map(self.at, (a, b), wide_shifts, strict=True)), wide_shift
+        )
 
     def _narrow_product(self, a: Operand, b: Operand, allowance: float) -> tuple[float, int, int]:
         """The error and the operands' shifts, when they share 31 bits. Leaving one as it is saves a step."""

@@ -51,7 +51,7 @@ class FixedApproximator(Approximator):
         return np.asarray(np.ldexp(middles, -self.x.shift))
 
     def _needless_bits(self) -> int:
-        """Those that barely move the result. None are dropped if that would step out of the function's domain."""
+        """Those that barely move the result, as long as dropping them stays within the function's domain."""
         bits = (self.high - self.low).bit_length()
         steepest = float(np.abs(np.diff(self.expected) / np.diff(self.probes)).max())
         if not math.isfinite(steepest):
@@ -137,7 +137,7 @@ class FixedApproximator(Approximator):
 
     def _is_close(self, candidate: Candidate) -> bool:
         values = np.ldexp(run(candidate.routine, [self.probes], len(self.probes)), -candidate.shift)
-        return bool(np.abs(values - self.expected).max() <= self.curve.allowance)
+        return self._are_within(values, self.expected)
 
     def _call(self, candidate: Candidate) -> Operand:
         assert candidate.cells

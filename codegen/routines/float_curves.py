@@ -62,7 +62,7 @@ class FloatApproximator(Approximator):
                 )
 
     def _quotients(self, numerator: Chebyshev, denominator: Chebyshev, method: str) -> Iterator[Candidate]:
-        """In the argument itself, and then, in case that rounds too much, in one that is centred and scaled."""
+        """In the argument itself, and in case that rounds too much, in one that is centred and scaled."""
         middle, scale = (
             float(self.form.dtype.type(each))
             for each in ((self.low + self.high) / 2, 2 / (self.high - self.low))
@@ -116,10 +116,7 @@ class FloatApproximator(Approximator):
         return Candidate(self._routine(callee.writer, callee.result(value, 0.0), method))
 
     def _is_close(self, candidate: Candidate) -> bool:
-        return bool(
-            np.abs(run(candidate.routine, [self.probes], len(self.probes)) - self.expected).max()
-            <= self.curve.allowance
-        )
+        return self._are_within(run(candidate.routine, [self.probes], len(self.probes)), self.expected)
 
     def _call(self, candidate: Candidate) -> Operand:
         return self.caller.operand(self.caller.writer.call(candidate.routine, [self.x.step], UNKNOWN))

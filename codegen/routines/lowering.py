@@ -57,6 +57,7 @@ class Job:
     form: FloatFormat | None
     input_shifts: Sequence[int]
     prices: Prices
+    result_floor: float  # under a relative loss, the least magnitude of the result; otherwise infinite
     only_shape: Shape | None = None  # for a baseline
 
 
@@ -175,11 +176,9 @@ class _Lowering:
             raise OutOfReach("no error is allowed")
         low, high = self._proven(value)
         allowance = max(allowance, _LEAST_ALLOWANCE * (high - low), _LAST_PLACES * max(-low, high))
-        return self._with_proven_bounds(
-            self._approximated(Curve(function, allowance, label, self.job.landmarks[argument]), x),
-            value,
-            allowance,
-        )
+        floor = self.job.result_floor if value == self.job.program.outputs[0] else math.inf
+        curve = Curve(function, allowance, label, self.job.landmarks[argument], floor)
+        return self._with_proven_bounds(self._approximated(curve, x), value, allowance)
 
     def _approximated(self, curve: Curve, x: Value) -> Operand:
         arithmetic, shapes = self.arithmetic, [self.job.only_shape] if self.job.only_shape else SHAPES
@@ -210,7 +209,7 @@ class _Lowering:
         return float(self.job.ranges.lows[value].min()), float(self.job.ranges.highs[value].max())
 
     def _within_domain(self, function: Function, argument: int) -> Operand:
-        """Rounding and wide bounds can carry an argument beyond its proven range. It is clamped if that matters."""
+        """Rounding can carry an argument beyond its proven range. It is clamped if that matters."""
         x, (low, high) = self.values[argument], self._proven(argument)
         if isinstance(x, float):
             return x
@@ -224,7 +223,7 @@ class _Lowering:
         return x if is_near and is_tame else self.arithmetic.clamp(x, low, high)
 
     def _with_proven_bounds(self, result: Operand, value: int, allowance: float) -> Operand:
-        """Floats cannot overflow into undefined behaviour, so bounds that were lost need only be nearly right."""
+        """No overflow of a float is undefined, so bounds that were lost need only be nearly right."""
         if isinstance(result, Value) and np.isnan(self.arithmetic.span(result)).any():
             margin = allowance + _FLOAT_DRIFT * np.abs(self._proven(value)).max()
             self.writer.assume(

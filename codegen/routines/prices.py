@@ -55,7 +55,7 @@ def prices_for(chip: str) -> Prices:
 
 
 def operator_costs(chip: str, dtype: str) -> dict[str, int]:
-    """What each operator of the IR counts for in a search, where a node of plain arithmetic counts for one."""
+    """What each operator counts for in a search, where a node of plain arithmetic counts for one."""
     return dict(_measured()[chip]["operators"][dtype])
 
 

@@ -7,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-import gpc
 from gpc.cli.arguments import ModelFile, check_output
 from gpc.cli.code_options import CodeDtype, Libm, Ranges, Tolerance, Whole, load_with_options
 from gpc.cli.output import note, write_line
@@ -47,9 +46,13 @@ def export(
     if language == "python":
         _write({f"{name}.py": model.to_python(name)}, folder, model_file)
         return
+    from gpc.firmware.evidence import doubts
+    from gpc.firmware.exporting import c_files
+
     layout = "header" if single_header else "arduino" if arduino else "files"
-    _write(model.to_c(name, dtype, layout=layout, self_test=self_test).files, folder, model_file)
-    _note_doubts(model, dtype)
+    _write(c_files(code := model.code(dtype), name, layout, self_test).files, folder, model_file)
+    for doubt in doubts(code):
+        note(doubt)
 
 
 def _write(files: dict[str, str], folder: Path, model_file: Path) -> None:
@@ -62,10 +65,3 @@ def _write(files: dict[str, str], folder: Path, model_file: Path) -> None:
         write_atomically(path, text)
     for path in paths:
         write_line(str(path))
-
-
-def _note_doubts(model: gpc.Model, dtype: str | None) -> None:
-    from gpc.firmware.evidence import doubts
-
-    for doubt in doubts(model.code(dtype)):
-        note(doubt)

@@ -136,3 +136,5 @@ def _report(result: Result, path: Path, as_json: bool) -> None:
     note_doubts(model)
     if reached is False:
         note(result.shortfall)
+    elif model.scores.get("meets_tolerance") == 0:
+        note("None of the formulas has code for the chip; gpc export gives the reason.")

@@ -1,5 +1,6 @@
 """`gpc refit`."""
 
+import math
 from typing import Annotated
 
 import typer
@@ -50,3 +51,5 @@ def refit(
         write_model(model)
     note(f"Saved the model as {path}")
     note_doubts(model)
+    if model.scores["loss"] > (tolerance := model.settings.get("tolerance", math.inf)):
+        note(f"The model no longer meets its tolerance of {tolerance:g}.")

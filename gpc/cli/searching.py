@@ -96,4 +96,5 @@ def _log(label: str) -> Iterator[Watcher]:
 
 
 def _status(progress: Progress, label: str) -> str:
-    return f"{progress.evaluations:,} formulas tried, best {loss_label(progress.loss_name) if progress.loss_name else label} {progress.loss:.5g}"
+    label = loss_label(progress.loss_name) if progress.loss_name else label
+    return f"{progress.evaluations:,} formulas tried, best {label} {progress.loss:.5g}"

@@ -28,16 +28,24 @@ def write_model(model: Model) -> None:
     rows = f" on {model.scores['rows']:,.0f} rows" if "rows" in model.scores else ""
     write_line(", ".join([f"size {model.size}", *scores]) + rows)
     if _CODE_LABELS.keys() <= model.scores.keys():
-        options, scores_of_code = Options.of(model.settings), model.scores
+        options, (flash, instructions, loss) = (
+            Options.of(model.settings),
+            (_score(model, name) for name in _CODE_LABELS),
+        )
         write_line(
-            f"as {options.dtype} C on a {options.priced_chip}: {options.measure} {_score(model, 'delivered_loss')}, "
-            f"about {scores_of_code['flash']:,.0f} bytes and {scores_of_code['instructions']:,.0f} instructions"
+            f"as {options.dtype} C on a {options.priced_chip}: {options.measure} {loss}, "
+            f"about {flash} bytes and {instructions} instructions"
         )
 
 
 def note_doubts(model: Model) -> None:
     if model.scores.get("proved_finite") == 0:
         note("The formula is finite on every row, but may have a pole elsewhere in the ranges of its inputs.")
+    if model.settings.get("mcu") or model.settings.get("dtype"):
+        from gpc.firmware.evidence import sparseness
+
+        for sentence in sparseness(model):
+            note(sentence)
 
 
 def write_front(model: Model, spell: Callable[[Model], str] = str) -> None:

@@ -95,31 +95,22 @@ def _figures(trial: Trial | None) -> list[str]:
 
 def _method(name: str, trial: Trial | None) -> str:
     if trial is None:
-        return f"{name}: cannot reach this accuracy"
+        return f"{name}: none that is close enough was found"
     return f"{name}: {trial.code.method}"
 
 
 def _explanations(verification: Verification) -> Iterator[str]:
-    from gpc.firmware.evidence import coverage, finiteness, guarantees
+    from gpc.firmware.evidence import coverage, finiteness, guarantees, sparseness
 
-    code, deviation, mismatches, error, size = verification.trial
+    code, deviation, mismatches, _, size = verification.trial
     assert code.domain
     assert code.proof
-    yield f"Ran on {f'an emulated {verification.mcu}' if verification.mcu else 'this machine'}. Errors are the worst ones."
+    place = f"an emulated {verification.mcu}" if verification.mcu else "this machine"
+    yield f"Ran on {place}. Errors are the worst ones."
     yield f"Against the formula: {coverage(code, deviation)}; worst at {code.domain.spelled(deviation.at)}."
-    if error is None:
-        yield f"Against the data: unknown, since {'the ranges leave out training rows' if code.model.scores else 'the model was not fitted'}. Name a data file to measure it."
-    elif error.is_bound:
-        yield f"Against the data: a bound for the {error.rows:,} training rows. Name a data file to measure it."
-    else:
-        outside = (
-            f", of which {error.rows_outside:,} lie outside the valid ranges" if error.rows_outside else ""
-        )
-        when = "" if verification.has_data else ", when the search delivered this same code"
-        loss = "" if code.options.loss == "max" else f" The {code.options.measure} is {error.loss:.4g}."
-        yield f"Against the data: measured on {error.rows:,} rows{outside}{when}.{loss}"
+    yield " ".join([f"Against the data: {_on_the_data(verification)}", *sparseness(code.model)])
     if size:
-        yield f"Flash and stack are bytes, with all that is linked. Instructions are counted over {size.calls:,} calls."
+        yield f"Flash and stack are bytes, with all that is linked. {size.calls:,} calls were counted."
     else:
         yield "Add --mcu to measure flash, stack and instructions."
     yield " ".join(
@@ -127,6 +118,23 @@ def _explanations(verification: Verification) -> Iterator[str]:
     )
     if mismatches == 0:
         yield "Every result has the bits that predict gives."
+
+
+def _on_the_data(verification: Verification) -> str:
+    code, error, advice = (
+        verification.trial.code,
+        verification.trial.data_error,
+        "Name a data file to measure it.",
+    )
+    if error is None:
+        reason = "the ranges leave out training rows" if code.model.scores else "the model was not fitted"
+        return f"unknown, since {reason}. {advice}"
+    if error.is_bound:
+        return f"a bound for the {error.rows:,} training rows. {advice}"
+    which = f", of which {error.rows_outside:,} lie outside" if error.rows_outside else " within"
+    when = "" if verification.has_data else ", when the search delivered this same code"
+    loss = "" if code.options.loss == "max" else f" The {code.options.measure} is {error.loss:.4g}."
+    return f"measured on {error.rows:,} rows{which} the valid ranges{when}.{loss}"
 
 
 def _document(verification: Verification) -> dict[str, Any]:

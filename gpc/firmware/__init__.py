@@ -1,1 +1,1 @@
-"""Models on microcontrollers: the code that they become, the evidence for it, and the search for cheap ones."""
+"""Models on microcontrollers: their code, the evidence for it, and the search for cheap ones."""

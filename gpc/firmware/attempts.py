@@ -90,7 +90,8 @@ class Attempts:
             raise OutOfReach("interval analysis finds no bounds for one of its values")
         regions, prices = Regions(program, self.model.inputs, evaluate), prices_for(self.options.priced_chip)
         landmarks = evaluate(with_every_value(program), domain.landmarks)
-        return Job(program, regions, ranges, landmarks, self._plain.form, domain.shifts, prices)
+        floor = (self.options.is_relative and float(np.abs(self.expected).min())) or math.inf
+        return Job(program, regions, ranges, landmarks, self._plain.form, domain.shifts, prices, floor)
 
     @cached_property
     def _leeways(self) -> Floats:

@@ -10,12 +10,14 @@ import numpy as np
 
 from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
-from gpc.codegen.ir import Floats, Programs
+from gpc.codegen.ir import Floats, Programs, constant_count, used_columns
 from gpc.codegen.operators import CONSTANT
 from gpc.codegen.parser import parse
 from gpc.data.arrays import TrainingData
 from gpc.firmware.data_error import error_on, scores_of_code
-from gpc.firmware.gaps import rows_between, spread_rows
+from gpc.firmware.drafts import in_order
+from gpc.firmware.evidence import ROWS_PER_CONSTANT
+from gpc.firmware.gaps import corridor, rows_between, spread_rows
 from gpc.firmware.options import FIXED
 from gpc.firmware.planning import models_error
 from gpc.model import Model
@@ -64,7 +66,7 @@ class Candidates:
         )
 
     def drafted(self, formulas: Iterable[str]) -> list[Model]:
-        """The smallest first. A limit on size counts only if the user has set it; one on operators always does."""
+        """The smallest first. A limit on size counts only if the user has set it."""
         settings, programs = self.settings, [parse(formula, self.data.inputs) for formula in formulas]
         rules = Rules.of(settings, as_columns(box_of(self.sample.X), FLOAT64), self._backend)
         models = [
@@ -89,8 +91,23 @@ class Candidates:
             self._distance(model, guide, self.rows_between) - self._distance(model, guide, self.sample.X)
             for guide in guides
         )
-        between = model.scores["loss"] + _CAUTION * max([0.0, *growths])
+        between = model.scores["loss"] + _CAUTION * max([self.straying(model), *growths])
         return replace(model, scores={**model.scores, "loss_between_rows": between})
+
+    def straying(self, model: Model) -> float:
+        """By how much a curve with many constants for its rows swings out between them."""
+        columns, rows = used_columns(model.program), self.sample
+        if len(columns) != 1 or len(
+            np.unique(x := rows.X[:, columns[0]])
+        ) >= ROWS_PER_CONSTANT * constant_count(model.program):
+            return 0.0
+        x, y = in_order(x, rows.y, len(x))
+        if len(x) <= 2:
+            return 0.0
+        points, line, room = corridor(x, y)
+        values = model.predict(np.repeat(points[:, None], len(rows.inputs), axis=1))
+        excess = np.nan_to_num(np.abs(values - line), nan=np.inf) - room - model.scores["max_error"]
+        return max(float((excess / (np.abs(line) + room if self._loss.is_relative else 1)).max()), 0.0)
 
     def priced(self, model: Model) -> Model | None:
         """None if it has no code."""

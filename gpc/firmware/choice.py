@@ -7,11 +7,12 @@ from itertools import chain, takewhile
 
 import numpy as np
 
-from gpc.codegen.ir import constant_positions, instructions, used_columns
+from gpc.codegen.ir import constant_count, instructions, used_columns
 from gpc.codegen.operators import BY_OPCODE
 from gpc.codegen.routines.prices import Cost, operator_costs
 from gpc.firmware.candidates import Candidates
-from gpc.firmware.drafts import splines
+from gpc.firmware.drafts import monotone_cubic, splines
+from gpc.firmware.evidence import ROWS_PER_CONSTANT
 from gpc.firmware.options import FIXED, Options
 from gpc.firmware.planning import models_error
 from gpc.firmware.surfaces import MOST_INPUTS, surfaces
@@ -19,17 +20,16 @@ from gpc.model import Model
 from gpc.search.budget import Clock
 from gpc.search.front import undominated
 
-# Shares of the tolerance: the loss of a formula that may guide others, and those at which drafts stop growing.
+# Shares of the tolerance: the loss of a formula that may guide others, and those at which drafts stop.
 TRUSTED, _AMPLE_ROOM, _FINE, _LAST_RESORT = 0.25, 1 / 6, 1 / 40, 0.7
 _EXACT_GAIN, _CLEAR_GAIN = 10, 2  # in the RMSE of one guide over another
 _MINIMAX_GAIN = 2  # that refitting may bring to the largest error
 _WITHIN_PER_FAMILY, _MOST_BEYOND = 2, 5  # formulas that are priced, by whether they meet the tolerance
-_ROWS_PER_CONSTANT = 6
 _AS_CHEAP = 1.03
 
 
 class Selection:
-    """It holds families of formulas, each with the smallest first, and the guides by which they are judged."""
+    """Families of formulas, each with the smallest first, and the guides by which they are judged."""
 
     def __init__(self, candidates: Candidates, best: Model, clock: Clock) -> None:
         self.candidates, self.clock, self.tolerance = candidates, clock, candidates.settings.tolerance
@@ -57,11 +57,16 @@ class Selection:
                 break
             priced += filter(None, [self.candidates.priced(self._finished(model))])
         for spline in self._splines(min(map(models_error, priced), default=math.inf)):
-            priced += filter(None, [self.candidates.priced(self.candidates.refitted(spline))])
-        return self._with_front(self._chosen(priced), priced) if priced else self._without_code()
+            priced += filter(None, [self.candidates.priced(spline)])
+        guide = self.candidates.guided(self.guides[0], [])
+        if not priced or models_error(guide) < (self.tolerance or 0) <= min(map(models_error, priced)):
+            return replace(
+                guide, scores={**guide.scores, "meets_tolerance": False}
+            )  # its export gives the reason
+        return self._with_front(self._chosen(priced), priced)
 
     def _add_surfaces(self, tolerance: float) -> None:
-        """The best of them is a second opinion on what lies between the rows, or the first if it fits far better."""
+        """The best is a second opinion on what lies between the rows, or the first if it fits far better."""
         candidates, first = self.candidates, self.guides[0]
         is_fixed = candidates.settings.dtype == FIXED
         for may_divide in (False, True):
@@ -76,7 +81,7 @@ class Selection:
         self.guides = [each for each in (first, other) if each.scores["loss"] <= fair]
 
     def _shortlist(self) -> Iterator[Model]:
-        """The most promising first, in case time runs out: for a curve the most accurate, and otherwise the smallest."""
+        """In case time runs out, the most promising first: for a curve the closest, else the cheapest."""
         hopeful = sorted(chain.from_iterable(map(self._hopeful, self._families)), key=self._promise)
         yield from hopeful[: int(len(self.columns) > 1)]
         yield self.guides[0]
@@ -90,7 +95,7 @@ class Selection:
 
     @property
     def _reach(self) -> float:
-        """The loss from which a refit may reach the tolerance. Least squares leaves the largest error some way to fall."""
+        """The loss from which a refit may reach the tolerance."""
         return (self.tolerance or 0.0) * (_MINIMAX_GAIN if self.candidates.settings.loss == "max" else 1)
 
     def _promise(self, model: Model) -> tuple[bool, int]:
@@ -102,7 +107,7 @@ class Selection:
         return models_error(model) >= (self.tolerance or 0), model.size + surcharge
 
     def _hopeful(self, family: Sequence[Model]) -> list[Model]:
-        """The smallest that are within the tolerance, and the largest of those that a refit may bring there."""
+        """The smallest that are within the tolerance, and the largest that a refit may bring there."""
         judged = [self._guided(model) for model in family if model.scores["loss"] <= self._reach]
         within = [model for model in judged if models_error(model) < (self.tolerance or 0)]
         smaller = takewhile(lambda model: not within or model is not within[0], judged)
@@ -116,7 +121,7 @@ class Selection:
         if self.tolerance is None:
             return model
         is_guide, plain = model is self.guides[0], self.candidates.refitted(model, is_minimax=False)
-        choices = [plain if is_guide else self._guided(plain)]
+        choices = [self.candidates.guided(plain, []) if is_guide else self._guided(plain)]
         if model.scores["loss"] > TRUSTED * self.tolerance and (
             is_guide or model.scores["loss"] <= self._reach
         ):
@@ -127,16 +132,22 @@ class Selection:
         return self.candidates.guided(model, self.guides)
 
     def _splines(self, least_error: float) -> Iterator[Model]:
-        """For one input, where formulas leave the code little room. One that nearly interpolates is a last resort."""
-        tolerance, sample = self.tolerance, self.candidates.sample
+        """For one input, where formulas leave the code little room. Interpolation is the last resort."""
+        tolerance, candidates, sample = self.tolerance, self.candidates, self.candidates.sample
         if not (tolerance and len(self.columns) == 1 and least_error > TRUSTED * tolerance):
             return
-        models = self.candidates.drafted(
-            splines(sample.inputs[self.columns[0]], sample.X[:, self.columns[0]], sample.y)
-        )
-        yield from filter(None, [self._soberest(models, _AMPLE_ROOM * tolerance)])
+        curve = sample.inputs[self.columns[0]], sample.X[:, self.columns[0]], sample.y
+        models = candidates.drafted(splines(*curve))
+        chosen = [*filter(None, [self._soberest(models, _AMPLE_ROOM * tolerance)])]
         if least_error >= tolerance:
-            yield from [model for model in models if model.scores["loss"] <= _LAST_RESORT * tolerance][:1]
+            interpolating = candidates.drafted(monotone_cubic(*curve))
+            yield from interpolating
+            chosen += (
+                []
+                if interpolating
+                else [each for each in models if each.scores["loss"] <= _LAST_RESORT * tolerance][:1]
+            )
+        yield from (candidates.guided(candidates.refitted(model), []) for model in chosen)
 
     def _soberest(self, drafts: Sequence[Model], enough: float) -> Model | None:
         """The smallest whose loss is low enough, or else the best by Schwarz's criterion."""
@@ -144,11 +155,13 @@ class Selection:
 
         def information(model: Model) -> tuple[bool, float]:
             if model.scores["loss"] <= enough:
-                return False, _freedom(model)
-            return True, 2 * rows * math.log(model.scores["rmse"]) + _freedom(model) * math.log(rows)
+                return False, constant_count(model.program)
+            return True, 2 * rows * math.log(model.scores["rmse"]) + constant_count(model.program) * math.log(
+                rows
+            )
 
         return min(
-            (model for model in drafts if _ROWS_PER_CONSTANT * _freedom(model) <= rows),
+            (model for model in drafts if ROWS_PER_CONSTANT * constant_count(model.program) <= rows),
             key=information,
             default=None,
         )
@@ -171,11 +184,6 @@ class Selection:
         dearer = [model for model in priced if _cost(model) > _cost(chosen)]
         return replace(chosen, front=(*_undominated(cheaper), *_undominated([chosen, *dearer])))
 
-    def _without_code(self) -> Model:
-        """The formula is kept. Exporting it gives the reason."""
-        guide = self.guides[0]
-        return replace(guide, scores={**guide.scores, "meets_tolerance": False})
-
 
 def _distinct(models: Iterable[Model], guide: Model) -> Iterable[Model]:
     return {model.to_ir(): guide if model.to_ir() == guide.to_ir() else model for model in models}.values()
@@ -194,7 +202,3 @@ def _undominated(models: Sequence[Model]) -> list[Model]:
         models[place]
         for place in undominated(np.array([*map(_cost, models)]), np.array([*map(_loss, models)]))
     ]
-
-
-def _freedom(model: Model) -> int:
-    return int(np.count_nonzero(model.program.code["constant"][constant_positions(model.program)]))

@@ -14,6 +14,7 @@ from gpc.firmware.deviation import Deviation
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.interpreter import Interpreter
 from gpc.runtime.losses import loss_for
+from gpc.search.sampling import rows_of
 
 
 class DataError(NamedTuple):
@@ -25,15 +26,18 @@ class DataError(NamedTuple):
 
 
 def error_on(data: TrainingData, results: Callable[[Floats], Floats], code: Code) -> DataError:
+    """Rows outside the valid ranges count, unless the user has narrowed those."""
+    is_outside = code.domain.are_outside(data.X) if code.domain else np.zeros(len(data.y), bool)
+    if code.model.settings.get("leaves_out_rows") and not is_outside.all():
+        data, is_outside = rows_of(data, np.flatnonzero(~is_outside)), is_outside[~is_outside]
     values = results(data.X)
     loss = loss_for(code.options.loss, data.y, code.model.settings.get("huber_delta"))
     if not np.isfinite(values).all():
         return DataError(np.inf, np.inf, len(values))
     dataset = Dataset(values[:, None], data.y, data.weights, loss, FLOAT64)
     total = dataset.in_target_units(Interpreter().losses(parse("value", ["value"]), dataset))[0]
-    outside = code.domain.are_outside(data.X).sum() if code.domain else 0
     return DataError(
-        float(np.abs(values - data.y).max()), float(total), len(values), rows_outside=int(outside)
+        float(np.abs(values - data.y).max()), float(total), len(values), rows_outside=int(is_outside.sum())
     )
 
 
@@ -42,7 +46,7 @@ def scores_of_code(code: Code, error: DataError) -> dict[str, float]:
 
 
 def bound_on_training_rows(code: Code, deviation: Deviation, is_faithful: bool) -> DataError | None:
-    """A model file holds no rows. It has the formula's errors on them, and those of the code that a search delivered."""
+    """A model file holds no rows, only the errors of its formula and of the code that was delivered."""
     scores = code.model.scores
     if not {"loss", "max_error", "rows"} <= scores.keys() or code.model.settings.get("leaves_out_rows"):
         return None

@@ -10,8 +10,9 @@ import numpy as np
 
 from gpc.codegen.emit.formula import format_number
 from gpc.codegen.errors import InputError
-from gpc.codegen.ir import Flags, Floats, Indexes, used_columns
+from gpc.codegen.ir import Flags, Floats, Indexes, instructions, used_columns
 from gpc.codegen.names import printable, quote
+from gpc.codegen.operators import BY_OPCODE
 from gpc.codegen.routines.fixed import WORD_BITS, shift_filling
 from gpc.codegen.routines.steps import LARGEST_WHOLE
 from gpc.model import Model
@@ -82,7 +83,7 @@ class Domain:
             return np.asarray(np.clip(np.ldexp(rows, self.shifts).round(), -LARGEST_WHOLE - 1, LARGEST_WHOLE))
 
     def points(self, count: int) -> Points:
-        """Every value of a single whole input, if there are no more than the count. Floats also go between."""
+        """Every value of a single whole input, if the count allows. Floats also go between them."""
         is_every_value = (self.value_count or math.inf) <= count
         parts = list(self.every_value()) if is_every_value else []
         if not (is_every_value and self.is_fixed):
@@ -130,7 +131,14 @@ class Domain:
 
     @cached_property
     def landmarks(self) -> Floats:
-        return self._rounded(landmarks(self.model.program, self.box))
+        """They would close in on a jump, until the last bit of an input decided the result."""
+        return self._rounded(
+            self.box.mean(axis=2) if self.may_jump else landmarks(self.model.program, self.box)
+        )
+
+    @property
+    def may_jump(self) -> bool:
+        return any(BY_OPCODE[step.op].has_jump for step in instructions(self.model.program) if step.operands)
 
     def _shift(self, low: float, high: float) -> int:
         magnitude = max(-low, high) or 1.0

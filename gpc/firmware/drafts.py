@@ -9,7 +9,7 @@ from gpc.codegen.approximation.rational import Rational, rationals
 from gpc.codegen.ir import Floats
 from gpc.codegen.names import quote
 
-MOST_KNOTS = 32
+MOST_KNOTS, _MOST_INTERPOLATED = 32, 64
 _MOST_POINTS = 1024
 _MOST_CONSTANTS, _ROWS_PER_CONSTANT = 18, 2.5
 _SPLINE_DEGREES = (3, 1)
@@ -18,7 +18,7 @@ _INDEPENDENT = 1e-20  # of its own square, for what the columns so far leave of 
 
 def partial_fractions(name: str, x: Floats, y: Floats) -> Iterator[str]:
     """With ever more terms."""
-    x, y = _thinned(x, y, _MOST_POINTS)
+    x, y = in_order(x, y, _MOST_POINTS)
     for rational in rationals(x, y, min(int(len(x) / _ROWS_PER_CONSTANT), _MOST_CONSTANTS)):
         with np.errstate(all="ignore"):
             yield " + ".join(_fractions(quote(name), rational))
@@ -26,7 +26,7 @@ def partial_fractions(name: str, x: Floats, y: Floats) -> Iterator[str]:
 
 def splines(name: str, x: Floats, y: Floats) -> Iterator[str]:
     """With ever more knots, as sums of truncated powers."""
-    x, y = _thinned(x, y, 2 * _MOST_POINTS)
+    x, y = in_order(x, y, 2 * _MOST_POINTS)
     width = np.ptp(x)
     share = (x[:, None] - x[0]) / width
     for degree in (degree for degree in _SPLINE_DEGREES if len(x) > degree + 1):
@@ -39,6 +39,22 @@ def splines(name: str, x: Floats, y: Floats) -> Iterator[str]:
             pairs = zip(jumps / width**degree, x[places[chosen]], strict=True)
             terms = [f"{jump}*max({quote(name)} - {knot}, 0)**{degree}" for jump, knot in pairs]
             yield " + ".join([horner(f"({quote(name)} - {x[0]})", first / width**powers), *terms])
+
+
+def monotone_cubic(name: str, x: Floats, y: Floats) -> Iterator[str]:
+    """Through every row, if they are few, and rising or falling wherever they do."""
+    from scipy.interpolate import PchipInterpolator
+
+    if not 2 < len(np.unique(x)) <= _MOST_INTERPOLATED:
+        return
+    x, y = in_order(x, y, _MOST_INTERPOLATED)
+    pieces, widths = PchipInterpolator(x, y).c[::-1].T, np.diff(x)
+    terms = [horner(f"({quote(name)} - {x[0]})", pieces[0])]
+    for knot, width, before, after in zip(x[1:-1], widths, pieces, pieces[1:], strict=False):
+        (*_, old_square, old_cube), (*_, new_square, new_cube) = before, after
+        square, cube = new_square - old_square - 3 * old_cube * width, new_cube - old_cube
+        terms.append(f"max({quote(name)} - {knot}, 0)**2*({cube}*({quote(name)} - {knot}) + {square})")
+    yield " + ".join(terms)
 
 
 def _forward_selection(given: Floats, offered: Floats, y: Floats) -> Iterator[list[int]]:
@@ -56,7 +72,7 @@ def _forward_selection(given: Floats, offered: Floats, y: Floats) -> Iterator[li
         yield sorted(chosen)
 
 
-def _thinned(x: Floats, y: Floats, most: int) -> tuple[Floats, Floats]:
+def in_order(x: Floats, y: Floats, most: int) -> tuple[Floats, Floats]:
     """In order, with each x once."""
     distinct, places = np.unique(x, return_inverse=True)
     means = np.bincount(places, y) / np.bincount(places)

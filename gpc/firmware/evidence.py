@@ -8,15 +8,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gpc.codegen.ir import constant_count
 from gpc.firmware.code import Code
 from gpc.firmware.deviation import Deviation
 from gpc.firmware.domain import MOST_CHECKED, Domain
 from gpc.runtime import interpreter
 
 if TYPE_CHECKING:
+    from gpc.model import Model
     from gpc.runtime.proof import Proof
 
 _DIGITS = 3
+ROWS_PER_CONSTANT = 6  # with fewer, a formula can meet the rows and stray between them
 
 
 def finiteness(proof: Proof, domain: Domain) -> str:
@@ -35,15 +38,31 @@ def finiteness(proof: Proof, domain: Domain) -> str:
     return f"{doubt}."
 
 
-def closeness(code: Code, deviation: Deviation) -> str:
-    return f"This code differs from the formula by at most {amount(deviation.worst, code)}, {coverage(code, deviation)}."
+def closeness(code: Code, deviation: Deviation) -> Iterator[str]:
+    is_certain = deviation.is_every_value and code.form is None
+    verb = (
+        "differs from the formula by at most"
+        if is_certain
+        else "was seen to differ from the formula by up to"
+    )
+    yield f"This code {verb} {amount(deviation.worst, code)}, {coverage(code, deviation)}."
+    if code.domain and code.domain.may_jump and not is_certain:
+        yield "Where the formula jumps, rounding can put an input on the other side."
 
 
 def on_the_data(code: Code) -> Iterator[str]:
     if code.model.settings.get("is_widened"):
         yield "The valid ranges reach beyond the training rows, where no data vouch for the formula."
     if code.was_delivered:
-        yield f"Its own worst error on the training rows is {rounded_up(code.model.scores['delivered_max_error'])}."
+        worst = rounded_up(code.model.scores["delivered_max_error"])
+        yield f"Its own worst error on the training rows is {worst}."
+    yield from sparseness(code.model)
+
+
+def sparseness(model: Model) -> Iterator[str]:
+    rows, constants = model.scores.get("rows", np.inf), constant_count(model.program)
+    if model.settings.get("tolerance") and rows < ROWS_PER_CONSTANT * constants:
+        yield f"With {constants} constants from {rows:.0f} rows, little vouches for it between the rows."
 
 
 def coverage(code: Code, deviation: Deviation) -> str:
@@ -74,7 +93,8 @@ def tolerance_doubt(code: Code) -> Iterator[str]:
     tolerance, loss = code.options.tolerance, code.model.scores.get("loss", 0.0)
     if tolerance and code.deviation and loss + code.deviation.worst > tolerance:
         yield (
-            f"The C may miss the tolerance of {tolerance:g}: the formula's {code.options.measure} is {loss:.3g}, "
+            f"The C {'misses' if max(loss, code.deviation.worst) > tolerance else 'may miss'} "
+            f"the tolerance of {tolerance:g}: the formula's {code.options.measure} is {loss:.3g}, "
             f"and {code.options.dtype} adds up to {amount(code.deviation.worst, code)}."
         )
 
@@ -86,5 +106,5 @@ def guarantees(code: Code) -> str:
         return ""
     return (
         "It needs no libm, and its result has no meaning outside the valid ranges. It gives the same bits "
-        "on every machine with IEEE 754 arithmetic, if compiled with -ffp-contract=off and without -ffast-math."
+        "on every IEEE 754 machine, if compiled with -ffp-contract=off and without -ffast-math."
     )

@@ -31,13 +31,11 @@ def c_files(code: Code, name: str, layout: str = "files", self_test: bool = Fals
 def evidence(code: Code) -> list[str]:
     if not (code.domain and code.deviation and code.proof):
         return []
-    is_the_formula = code.routine is None and code.form is FLOAT64
-    parts = (
-        finiteness(code.proof, code.domain),
-        "" if is_the_formula else closeness(code, code.deviation),
-        guarantees(code),
+    says_nothing = code.proof.is_fault or (code.routine is None and code.form is FLOAT64)
+    near = () if says_nothing else closeness(code, code.deviation)
+    return list(
+        filter(None, (finiteness(code.proof, code.domain), *near, guarantees(code), *on_the_data(code)))
     )
-    return list(filter(None, (*parts, *on_the_data(code))))
 
 
 def _vectors(code: Code) -> Vectors:

@@ -6,6 +6,8 @@ from scipy.spatial import KDTree
 from gpc.codegen.ir import Floats, Indexes
 
 _MOST_CONSIDERED = 1 << 15
+_WITHIN_A_GAP = np.linspace(0, 1, 9)[1:-1]
+_BULGES, _AT_THE_RIM = 1.5, 2.0  # times the bulge of a parabola; and again in the outermost gaps
 _COUNT = 2048  # of each kind
 _NEIGHBOURS = 2  # times the square of the number of inputs
 _AT_AN_END = 0.3  # the share of the coordinates
@@ -24,7 +26,7 @@ def spread_rows(X: Floats, count: int) -> Indexes:
         distances = np.minimum(distances, np.square(shares - shares[rows[-1]]).sum(axis=1))
         distances[rows[-1]] = -1
         rows.append(int(distances.argmax()))
-    return considered[np.sort(rows)]
+    return np.asarray(considered[np.sort(rows)])
 
 
 def rows_between(X: Floats) -> Floats:
@@ -45,6 +47,23 @@ def rows_between(X: Floats) -> Floats:
     )
     is_near = tree.query(anywhere * (width > 0))[0] <= _NEAR * distances[:, min(X.shape[1], count - 1)].max()
     return np.asarray(low + width * np.concatenate([between, anywhere[is_near]]))
+
+
+def corridor(x: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
+    """Points between the rows, the line through the rows there, and how far from it a curve may plausibly be.
+
+    That follows from how much the rows bend at the ends of each gap. `x` is in order, with each value once.
+    """
+    widths = np.diff(x)
+    bends = 2 * np.abs(np.diff(np.diff(y) / widths)) / (widths[:-1] + widths[1:])
+    bends = np.concatenate([_AT_THE_RIM * bends[:1], bends, _AT_THE_RIM * bends[-1:]])
+    bulges = np.maximum(bends[:-1], bends[1:]) * widths**2 / 2
+    points = (x[:-1, None] + widths[:, None] * _WITHIN_A_GAP).ravel()
+    return (
+        points,
+        np.interp(points, x, y),
+        _BULGES * np.outer(bulges, _WITHIN_A_GAP * (1 - _WITHIN_A_GAP)).ravel(),
+    )
 
 
 def _shares(X: Floats) -> Floats:

@@ -52,12 +52,14 @@ def _margin(attempts: Attempts) -> float:
 
 
 def _in_floats(attempts: Attempts) -> Code:
-    """Where no approximation will do, it is as close as the format allows."""
+    """Without room it is as close as the format allows. It is refused only if the format is to blame."""
     codes, room = [attempts.lowered(0.0)], room_for(attempts)
     if room > 0:
         with suppress(OutOfReach):
             codes.append(attempts.within(room))
-    return best_within(codes, room)
+    code, tolerance = best_within(codes, room), attempts.options.tolerance or 0.0
+    limit = tolerance - models_error(attempts.model)
+    return _checked(code, limit, f"the tolerance of {tolerance:g} leaves") if limit > 0 else code
 
 
 def _in_fixed_point(attempts: Attempts) -> Code:
@@ -68,7 +70,7 @@ def _in_fixed_point(attempts: Attempts) -> Code:
     if error >= tolerance:
         raise OutOfReach(
             f"the formula's own error, {error:.4g}, is beyond the tolerance of {tolerance:g}; "
-            "search for longer, or give a larger --tolerance"
+            "find a closer one, or give a larger --tolerance"
         )
     limit, finest = (
         _margin(attempts) * (tolerance - error),
@@ -96,7 +98,5 @@ def _checked(code: Code, limit: float, reason: str) -> Code:
     assert code.domain
     if code.deviation.worst > limit:
         where = code.domain.spelled(code.deviation.at)
-        raise OutOfReach(
-            f"in 32 bits it is off by {code.deviation.worst:.3g} at {where}, and {reason} {limit:.3g}"
-        )
+        raise OutOfReach(f"it is off by {code.deviation.worst:.3g} at {where}, and {reason} {limit:.3g}")
     return code

@@ -1,7 +1,8 @@
 """The search for the model whose code costs least on a chip.
 
-A first search looks for the truth, whatever it costs. Its result guides the rest: it tells what happens between
-the rows, and among several inputs a second search tries to match it with the operators that the chip does well.
+A first search looks for the truth, whatever it costs. Its result guides the rest: it tells what happens
+between the rows. Among several inputs, a second search tries to match it with the operators that the chip
+does well.
 """
 
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from gpc.codegen.operators import BY_NAME
 from gpc.codegen.routines.prices import operator_costs
 from gpc.data.arrays import TrainingData
 from gpc.firmware.candidates import Candidates
@@ -24,6 +26,7 @@ from gpc.search.settings import Settings
 _PRICING_SHARE, _MOST_PRICING_SECONDS = 0.3, 8.0  # of a time limit
 _GUIDES_SHARE = 0.55  # of the effort, if there is a second search
 _IN_FIXED_POINT, _IN_FLOATS = 0.7, 0.9  # of the tolerance, for the formula in the second search
+_VALUES_THAT_SHOW_A_WAVE, _COST_OF_A_DOUBTFUL_WAVE = 64, 50  # only an exact law repays so many nodes
 
 Watcher = Callable[[Progress], None]
 
@@ -87,7 +90,11 @@ class _ChipSearch:
             drafts = partial_fractions(sample.inputs[column], sample.X[:, column], sample.y)
             starts += admitted_starts(sample, settings, drafts)
         settings = replace(
-            settings, tolerance=None, loss="mse" if settings.loss == "max" else settings.loss, start=starts
+            settings,
+            costs=self._against_aliasing() | settings.operator_costs(),
+            tolerance=None,
+            loss="mse" if settings.loss == "max" else settings.loss,
+            start=starts,
         )
         return self._search(self.data, settings, _GUIDES_SHARE if self._has_second_search else 1.0)
 
@@ -102,9 +109,15 @@ class _ChipSearch:
         starts = admitted_starts(self.candidates.sample, settings, map(str, selection.formulas))
         return self._search(data, replace(settings, start=starts), 1 - _GUIDES_SHARE)
 
+    def _against_aliasing(self) -> dict[str, int]:
+        """A wave can meet a few distinct values and do anything between them."""
+        fewest = min((len(np.unique(self.data.X[:, column])) for column in self.varying), default=0)
+        waves = [name for name in self.settings.operator_names() if BY_NAME[name].period]
+        return dict.fromkeys(waves, _COST_OF_A_DOUBTFUL_WAVE) if fewest < _VALUES_THAT_SHOW_A_WAVE else {}
+
     def _costs(self) -> dict[str, int]:
         searched = {*self.settings.operator_names(), *["pow"] * (self.settings.operators is None)}
-        measured = operator_costs(self.options.priced_chip, self.options.dtype)
+        measured = operator_costs(self.options.priced_chip, self.options.dtype) | self._against_aliasing()
         return {
             name: cost for name, cost in measured.items() if name in searched
         } | self.settings.operator_costs()

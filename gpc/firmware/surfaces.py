@@ -54,7 +54,7 @@ class _Surface:
         is_far = np.abs(self.middles) > 2 * _FAR_FROM_ZERO * self.radii
         digits = 1 - np.floor(np.log10(self.radii)).astype(int)
         self.origins = np.where(
-            is_far | is_centred, [*map(round, self.middles.tolist(), digits.tolist())], 0.0
+            is_far | is_centred, [*map(round, self.middles.tolist(), digits.tolist(), strict=True)], 0.0
         )
         self.most_along = [len(np.unique(x)) / _VALUES_PER_CONSTANT for x in X.T]
         shares = (X - self.middles) / self.radii
@@ -102,7 +102,7 @@ class _Surface:
         return above if len(bottom) == 1 else f"({above})/({below})"
 
     def _grown(self, shape: _Shape, may_divide: bool) -> Iterator[_Shape]:
-        """A term goes below the line only once it is above, so that the target's offset needs no further one."""
+        """A term goes below the line only once it is above, so that an offset needs no further one."""
         larger = [shape._replace(above=shape.above | {term}) for term in _frontier(shape.above)]
         larger += [
             shape._replace(below=shape.below | {term})

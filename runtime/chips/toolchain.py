@@ -25,7 +25,8 @@ _DRIVER = f"""\
 
 void {DRIVER}(const NUMBER *inputs, NUMBER *results, int count)
 {{
-    for (int row = 0; row < count; ++row) results[row] = {FUNCTION}(inputs + row*{FUNCTION.upper()}_INPUT_COUNT);
+    for (int row = 0; row < count; ++row)
+        results[row] = {FUNCTION}(inputs + row*{FUNCTION.upper()}_INPUT_COUNT);
 }}
 """
 
