@@ -108,7 +108,7 @@ def test_a_relative_tolerance_holds_where_the_result_is_small():
 def test_a_relative_tolerance_lets_large_results_be_coarse():
     model = ranged("exp(x/90)", x=(10, 1000)).with_options(whole=["x"], tolerance=0.01)
     relative = replace(model, settings={**model.settings, "loss": "relative"})
-    assert relative.code("fixed").cost.flash < 0.8 * model.code("fixed").cost.flash
+    assert relative.code("fixed").cost.total < 0.8 * model.code("fixed").cost.total
 
 
 def test_floats_that_spoil_the_tolerance_are_refused_or_warned_of():

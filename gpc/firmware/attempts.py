@@ -19,6 +19,7 @@ from gpc.codegen.routines.steps import OutOfReach
 from gpc.firmware.code import Code
 from gpc.firmware.deviation import Deviation, differences
 from gpc.firmware.domain import Domain
+from gpc.firmware.evidence import finiteness
 from gpc.firmware.options import Options
 from gpc.runtime.interpreter import evaluate
 from gpc.runtime.proof import prove
@@ -83,6 +84,9 @@ class Attempts:
     @cached_property
     def _job(self) -> Job:
         domain = self.domain
+        if not self.proof.is_proved:
+            sentence = finiteness(self.proof, domain)
+            raise OutOfReach(sentence[0].lower() + sentence[1:-1])
         lacking = [name for name, operator in BY_NAME.items() if operator.expansion and domain.is_fixed]
         program = expand_operators(self.model.program, lacking)
         ranges = value_ranges(program, self.proof.boxes, self._samples)

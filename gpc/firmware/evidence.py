@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from gpc.runtime.proof import Proof
 
 _DIGITS = 3
-ROWS_PER_CONSTANT = 6  # with fewer, a formula can meet the rows and stray between them
+ROWS_PER_CONSTANT = 8  # with fewer, a formula can meet the rows and stray between them
 
 
 def finiteness(proof: Proof, domain: Domain) -> str:

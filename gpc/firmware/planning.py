@@ -5,11 +5,11 @@ from contextlib import suppress
 import numpy as np
 
 from gpc.codegen.errors import InputError
+from gpc.codegen.ir import Floats
 from gpc.codegen.routines.steps import OutOfReach
 from gpc.firmware.attempts import Attempts, best_within
 from gpc.firmware.code import Code
 from gpc.firmware.domain import Domain, has_ranges
-from gpc.firmware.evidence import finiteness
 from gpc.firmware.options import FIXED, Options
 from gpc.model import Model
 
@@ -27,9 +27,6 @@ def plan(model: Model, dtype: object = None) -> Code:
     if options.libm:
         return attempts.with_libm()
     try:
-        if not attempts.proof.is_proved:
-            sentence = finiteness(attempts.proof, attempts.domain)
-            raise OutOfReach(sentence[0].lower() + sentence[1:-1])
         return _in_fixed_point(attempts) if options.dtype == FIXED else _in_floats(attempts)
     except OutOfReach as error:
         what = "fixed point" if options.dtype == FIXED else f"{options.dtype} without libm"
@@ -83,14 +80,21 @@ def _in_fixed_point(attempts: Attempts) -> Code:
 
 
 def _as_close_as_is_sensible(attempts: Attempts) -> Code:
-    expected, least = attempts.expected, _OF_MODELS_ERROR * models_error(attempts.model)
-    span = 1.0 if attempts.options.is_relative else float(np.ptp(expected) or np.abs(expected).max() or 1)
+    expected, least = (
+        attempts.expected[np.isfinite(attempts.expected)],
+        _OF_MODELS_ERROR * models_error(attempts.model),
+    )
+    span = 1.0 if attempts.options.is_relative else _span(expected)
     *aims, limit = (max(share * span, least) for share in _DEFAULT_SHARES)
     for room in aims:
         with suppress(OutOfReach):
             if (code := attempts.within(room)).worst_deviation <= limit:
                 return code
     return _checked(attempts.within(limit), limit, "without a --tolerance the limit is")
+
+
+def _span(values: Floats) -> float:
+    return float(np.ptp(values) or np.abs(values).max() or 1) if len(values) else 1.0
 
 
 def _checked(code: Code, limit: float, reason: str) -> Code:

@@ -10,7 +10,6 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpc.codegen.operators import BY_NAME
 from gpc.codegen.routines.prices import operator_costs
 from gpc.data.arrays import TrainingData
 from gpc.firmware.candidates import Candidates
@@ -27,6 +26,7 @@ _PRICING_SHARE, _MOST_PRICING_SECONDS = 0.3, 8.0  # of a time limit
 _GUIDES_SHARE = 0.55  # of the effort, if there is a second search
 _IN_FIXED_POINT, _IN_FLOATS = 0.7, 0.9  # of the tolerance, for the formula in the second search
 _VALUES_THAT_SHOW_A_WAVE, _COST_OF_A_DOUBTFUL_WAVE = 64, 50  # only an exact law repays so many nodes
+_WAVES_AND_STEPS = ("sin", "cos", "tanh")
 
 Watcher = Callable[[Progress], None]
 
@@ -110,9 +110,9 @@ class _ChipSearch:
         return self._search(data, replace(settings, start=starts), 1 - _GUIDES_SHARE)
 
     def _against_aliasing(self) -> dict[str, int]:
-        """A wave can meet a few distinct values and do anything between them."""
+        """A wave or a step can meet a few distinct values and do anything between them."""
         fewest = min((len(np.unique(self.data.X[:, column])) for column in self.varying), default=0)
-        waves = [name for name in self.settings.operator_names() if BY_NAME[name].period]
+        waves = [name for name in self.settings.operator_names() if name in _WAVES_AND_STEPS]
         return dict.fromkeys(waves, _COST_OF_A_DOUBTFUL_WAVE) if fewest < _VALUES_THAT_SHOW_A_WAVE else {}
 
     def _costs(self) -> dict[str, int]:

@@ -79,6 +79,11 @@ def test_no_bound_is_given_for_rows_that_the_code_cannot_take(gpc, change):
     assert gpc("verify", "law.json", "--dtype", "fixed", *change, "--json").json()["against_data"] is None
 
 
+def test_a_baseline_that_floats_cannot_hold_is_left_out(gpc):
+    ranged("max(x - 3.5, 0) + 1e-60*x**100", x=(3, 4)).with_options(tolerance=1e-3).save("steep.json")
+    assert gpc("verify", "steep.json", "--dtype", "fixed", "--json").json()["baselines"]["polynomial"] is None
+
+
 def test_a_pole_in_a_widened_box_fails(gpc):
     status, out, _ = gpc("verify", "law.json", "--range", "b=-1:4")
     assert (status, "not finite at a = " in out, "b = 0" in out) == (1, True, True)
