@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from gpc.firmware.code import Code
     from gpc.firmware.verification import Verification
 
+HISTORY = ("evaluations", "best_loss", "best_size")
 _LARGEST_SIZE_IN_REPR = 200
 
 
@@ -41,7 +42,8 @@ class Model:
 
     `ranges` holds the lowest and highest training value of each input, `scores` the errors on the training
     rows, `settings` the options of the search, and `front` its best model of each size, smallest first.
-    `whole_inputs` held only whole numbers, and are passed to fixed-point code as they are.
+    `whole_inputs` held only whole numbers, and are passed to fixed-point code as they are. `history`
+    follows the search's `best_loss` and `best_size` over its `evaluations`.
 
     >>> model = Model.from_formula("a*exp(-b/2.5)", inputs=["a", "b"])
     >>> model.size
@@ -58,6 +60,7 @@ class Model:
     settings: Mapping[str, Any] = field(default_factory=dict)
     front: tuple[Model, ...] = ()
     whole_inputs: tuple[str, ...] = ()
+    history: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         inputs = check_names(self.inputs)
@@ -69,6 +72,7 @@ class Model:
             scores=MappingProxyType({name: float(score) for name, score in self.scores.items()}),
             settings=MappingProxyType(dict(self.settings)),
             front=_checked_front(self.front, inputs),
+            history=_checked_history(self.history),
         )
         vars(self).update(whole_inputs=_checked_whole_inputs(self), _codes={})
 
@@ -276,6 +280,12 @@ def _checked_whole_inputs(model: Model) -> tuple[str, ...]:
                 f"{name!r} is a whole number, so its range cannot run from {ends[0]} to {ends[1]}"
             )
     return tuple(name for name in model.inputs if name in model.whole_inputs)
+
+
+def _checked_history(history: Mapping[str, Sequence[float]]) -> Mapping[str, tuple[float, ...]]:
+    if history and (set(history) != set(HISTORY) or len({len(line) for line in history.values()}) > 1):
+        raise InputError(f"a history has lists of one length for {', '.join(HISTORY)}")
+    return MappingProxyType({name: tuple(map(float, line)) for name, line in history.items()})
 
 
 def _checked_front(front: Sequence[Model], inputs: Sequence[str]) -> tuple[Model, ...]:

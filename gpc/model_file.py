@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
@@ -53,6 +54,7 @@ def to_document(model: Model) -> Document:
         **_formula_entries(model),
         "settings": dict(model.settings),
         "front": [_formula_entries(member) for member in model.front],
+        "history": dict(model.history),
     }
     return dict(json.loads(json.dumps(document, default=_from_numpy), parse_constant=str))
 
@@ -111,7 +113,9 @@ def _from_document(document: Any, make_model: Callable[..., Model]) -> Model:
         front = tuple(model_from(member) for member in members)
     except InputError as error:
         raise InputError(f"in 'front', {error}") from None
-    return model_from(document, front)
+    lines = _entry(document, "history", dict) if "history" in document else {}
+    history = {name: [_number(each, "history") for each in _entry(lines, name, list)] for name in lines}
+    return replace(model_from(document, front), history=history)
 
 
 def _is_null(document: Document, key: str) -> bool:

@@ -140,5 +140,6 @@ class _ChipSearch:
         if most := settings.max_evaluations:
             settings = replace(settings, max_evaluations=max(round(most * (done + share)) - tried, 1))
         self.results.append(search_formulas(data, settings, self.clock.part(settings.time_limit), watch))
+        self.results[-1].history["evaluations"] += tried
         self._done += share
         return self.results[-1].model

@@ -26,7 +26,7 @@ from gpc.runtime.losses import loss_for
 from gpc.runtime.poles import box_of
 from gpc.search.budget import Budget, Clock
 from gpc.search.finishing import Finisher
-from gpc.search.history import GENERATION, History
+from gpc.search.history import GENERATION, History, improvements
 from gpc.search.judge import Judge
 from gpc.search.progress import Progress
 from gpc.search.run import Search
@@ -92,7 +92,8 @@ def fit(
             result = search_for_delivery(data, settings, clock, on_progress)
         else:
             result = search_formulas(data, settings, clock, on_progress)
-    return result._replace(seconds=time.monotonic() - start)
+    model = result.model if settings.classic else replace(result.model, history=improvements(result.history))
+    return result._replace(model=model, seconds=time.monotonic() - start)
 
 
 def search_formulas(

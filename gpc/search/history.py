@@ -10,6 +10,8 @@ from gpc.codegen.kernels import helper, item, kernel, subroutine
 from gpc.codegen.passes.hashing import mix
 from gpc.codegen.passes.writing import Record
 
+_MOST_KEPT = 200
+
 GENERATION = np.dtype(
     [
         ("generation", "i8"),
@@ -73,3 +75,14 @@ def _is_new(error: float, sieve: Floats) -> bool:
             return True
         place = (place + 1) & mask
     return False
+
+
+def improvements(history: History) -> dict[str, tuple[float, ...]]:
+    """For a model to keep: the generations that changed the best formula, and the last."""
+    changes = np.flatnonzero(np.diff(history["best_fitness"], prepend=np.inf))
+    places = np.union1d(changes, np.arange(len(history))[-1:])
+    kept = history[
+        places[np.unique(np.linspace(0, len(places) - 1, min(len(places), _MOST_KEPT), dtype=int))]
+    ]
+    fields = {"evaluations": "evaluations", "best_loss": "best_fitness", "best_size": "best_size"}
+    return {name: tuple(kept[field].tolist()) for name, field in fields.items()} if len(kept) else {}
