@@ -2,17 +2,17 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint compilers
+.PHONY: demo test lint tools
 
 demo: $(VENV)/installed
 	$(BIN)/python samples/demo.py
 
-test: $(VENV)/installed-test compilers
+test: $(VENV)/installed-test tools
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 # Where they cannot be installed, the tests that need them are skipped.
-compilers:
-	-tests/install-compilers
+tools:
+	-tests/install-tools
 
 lint: $(VENV)/installed-lint
 	$(BIN)/ruff check .
