@@ -1,0 +1,1 @@
+"""A model as a page: its formula, scores, plots and code."""

@@ -1,0 +1,55 @@
+"""A model's exported code on the page."""
+
+import math
+
+from gpc.codegen.errors import InputError
+from gpc.firmware.evidence import doubts
+from gpc.firmware.exporting import c_files
+from gpc.firmware.options import Options
+from gpc.firmware.planning import models_error
+from gpc.model import Model
+from gpc.report.markup import Markup, doubt, html, joined, lines, note
+from gpc.report.scores import is_priced
+
+_MOST_INSTRUCTIONS = 2000  # proving and checking more would hold up the page
+_OWN_TOLERANCE = 1.5  # in a formula's own errors; the search prices cheap members with this
+_TOO_LONG = "It is too long for this page; gpc export writes it."
+
+
+def listings(model: Model, most_letters: int) -> Markup:
+    if len(model.program.code) > _MOST_INSTRUCTIONS:
+        return note(_TOO_LONG)
+    return joined(
+        [_c_as_priced(model, most_letters), _listing("f.py", "Python", model.to_python(), most_letters)]
+    )
+
+
+def _c_as_priced(model: Model, most_letters: int) -> Markup:
+    """The cheap members of a chip's front miss the tolerance, and have code only under a looser one."""
+    tolerance, error = Options.of(model.settings).tolerance, models_error(model)
+    if not (is_priced([model]) and tolerance and tolerance <= error < math.inf):
+        return _c(model, most_letters)
+    looser = _OWN_TOLERANCE * error
+    warning = doubt(f"This formula misses the tolerance of {tolerance:g}. Its C is made for {looser:.3g}.")
+    return joined([warning, _c(model.with_options(tolerance=looser), most_letters)])
+
+
+def _c(model: Model, most_letters: int) -> Markup:
+    try:
+        files = c_files(code := model.code(), "f").files
+    except InputError as error:
+        return note(f"There is no C: {error}.")
+    kind = f"C, {code.options.dtype}"
+    shown = [_listing(name, kind, text, most_letters) for name, text in sorted(files.items())]
+    return joined([*map(doubt, doubts(code)), *shown])
+
+
+def _listing(name: str, kind: str, text: str, most_letters: int) -> Markup:
+    heading = html(t"<b>{name}</b> <span>{kind}</span>")
+    if len(text) > most_letters:
+        return html(t'<div class="listing"><header>{heading}</header>{note(_TOO_LONG)}</div>')
+    return html(
+        t'<div class="listing"><header>{heading}'
+        t'<button type="button" aria-live="polite">Copy</button></header>'
+        t'<pre tabindex="0" data-file="{name}">{lines(text)}</pre></div>'
+    )

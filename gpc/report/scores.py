@@ -1,0 +1,52 @@
+"""Which of a model's scores are shown, and how they are named and written."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from gpc.cli.summary import loss_label
+
+if TYPE_CHECKING:
+    from gpc.model import Model
+
+ERROR_LABELS = {"rmse": "RMSE", "mae": "MAE", "max_error": "max error", "r2": "R²"}
+CODE_LABELS = {"flash": "bytes", "instructions": "instructions", "delivered_loss": "loss of the C"}
+_LARGEST_WRITTEN_COUNT = 10**9
+
+
+def name_of_loss(model: Model) -> str:
+    return loss_label(model.settings.get("loss", "mse"))
+
+
+def error_labels(model: Model) -> dict[str, str]:
+    """Those that the model has a score for. A loss that is one of the usual errors is not repeated."""
+    is_usual = model.settings.get("loss", "mse") in ("mse", "mae", "max")
+    labels = {**({} if is_usual else {"loss": name_of_loss(model)}), **ERROR_LABELS, "fitness": "fitness"}
+    return {name: label for name, label in labels.items() if name in model.scores}
+
+
+def is_priced(members: Sequence[Model]) -> bool:
+    """Whether they were fitted for a chip."""
+    return all(CODE_LABELS.keys() <= member.scores.keys() for member in members)
+
+
+def front_labels(members: Sequence[Model]) -> dict[str, str]:
+    """The columns that tell the members of a front apart."""
+    if is_priced(members):
+        return CODE_LABELS
+    labels = {"loss": name_of_loss(members[0]), "r2": ERROR_LABELS["r2"]}
+    return {name: label for name, label in labels.items() if any(name in each.scores for each in members)}
+
+
+def written_score(scores: Mapping[str, float], name: str) -> str:
+    if name not in scores:
+        return ""
+    if name in ("flash", "instructions", "rows"):
+        return f"{scores[name]:,.0f}"
+    return format(scores[name], ".6f" if name == "r2" and abs(scores[name]) <= 1 else ".5g")
+
+
+def written_size(model: Model) -> str:
+    """Shared values can make a size of hundreds of digits."""
+    return f"{model.size:,}" if model.size <= _LARGEST_WRITTEN_COUNT else f"over {_LARGEST_WRITTEN_COUNT:,}"
