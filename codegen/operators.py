@@ -63,6 +63,7 @@ class Operator:
     c: Spelling
     python: Spelling
     sympy: Callable[..., Any]
+    numpy: str | None = None  # where the reference is not one of NumPy's own functions
     symbol: Symbol | None = None  # in formulas; without one the operator prints as a call
     cost: int = 1  # roughly, vector instructions
     size: int = 1  # nodes that it adds to a printed formula
@@ -156,12 +157,14 @@ _TABLE = (
     Operator(
         "square", 1, lambda a: a * a, lambda a: a * a, ("g*(a + a)",),
         (f"{rules.LEAST_MAGNITUDE}**2", f"{rules.GREATEST_MAGNITUDE}**2"),
-        c=Helper("return a * a;"), python=Helper("return a * a"), sympy=lambda _, a: a**2,
+        c=Helper("return a * a;"), python=Helper("return a * a"), numpy="a * a",
+        sympy=lambda _, a: a**2,
         size=2, default=True,
     ),
     Operator(
         "cube", 1, lambda a: a * a * a, lambda a: a * a * a, ("g*(a**2*3)",), rules.rising("cube"),
-        c=Helper("return a * a * a;"), python=Helper("return a * a * a"), sympy=lambda _, a: a**3,
+        c=Helper("return a * a * a;"), python=Helper("return a * a * a"), numpy="a * a * a",
+        sympy=lambda _, a: a**3,
         cost=2, size=2, expansion="a**2*a",
     ),
     _library(
@@ -178,7 +181,8 @@ _TABLE = (
     ),
     Operator(
         "pow", 2, _reference_pow, power.power, ("g*b*pow(a, b - 1)", "g*y*log(a)"), rules.POWER,
-        c="pow{f}", python=Helper(_PYTHON_POW), symbol=Symbol("**", Binding.POWER),
+        c="pow{f}", python=Helper(_PYTHON_POW), numpy="np.power(a, b * np.ones_like(a))",
+        symbol=Symbol("**", Binding.POWER),
         sympy=lambda _, a, b: a**b, cost=150, exact=False, is_partial=True,
         expansion="exp(b*log(max(a, 1e-300)))",
     ),
@@ -214,6 +218,7 @@ _TABLE = (
         ("g*less(a, b)", "g - g*less(a, b)"), ("min(a0, b0)", "min(a1, b1)"),
         c=Helper("return a < b || isnan(a) ? a : b;"),
         python=Helper("return a if a < b or math.isnan(a) else b"),
+        numpy="np.where((a < b) | np.isnan(a), a, b)",
         sympy=lambda sympy, a, b: sympy.Min(a, b, evaluate=False), cost=3,
     ),
     Operator(
@@ -223,6 +228,7 @@ _TABLE = (
         ("g*less(b, a)", "g - g*less(b, a)"), ("max(a0, b0)", "max(a1, b1)"),
         c=Helper("return a > b || isnan(a) ? a : b;"),
         python=Helper("return a if a > b or math.isnan(a) else b"),
+        numpy="np.where((a > b) | np.isnan(a), a, b)",
         sympy=lambda sympy, a, b: sympy.Max(a, b, evaluate=False), cost=3,
     ),
     Operator(
@@ -231,6 +237,7 @@ _TABLE = (
         lambda a, b: (a < b).choose(a.like(1.0), 0.0),
         ("0", "0"), ("less(a1, b0)", "less(a0, b1)"),
         c=Helper("return a < b ? 1.0{f} : 0.0{f};"), python=Helper("return 1.0 if a < b else 0.0"),
+        numpy="np.where(a < b, 1.0, 0.0)",
         sympy=lambda sympy, a, b: sympy.Piecewise(
             (1, sympy.Lt(a, b, evaluate=False)), (0, True), evaluate=False
         ),
@@ -243,6 +250,7 @@ _TABLE = (
         ("pdiv(g, b)", f"-(pdiv(g*y, b)*less({GUARD}, abs(b)))"), rules.guarded_quotient(GUARD),
         c=Helper(f"return fabs{{f}}(b) <= {GUARD}{{f}} ? a : a / b;"),
         python=Helper(f"return a if math.fabs(b) <= {GUARD} else a / b"),
+        numpy=f"np.where(np.abs(b) <= {GUARD}, a, np.divide(a, b))",
         sympy=lambda sympy, a, b: sympy.Piecewise(
             (a, sympy.Le(sympy.Abs(b, evaluate=False), GUARD, evaluate=False)), (a / b, True), evaluate=False
         ),
@@ -255,7 +263,7 @@ _TABLE = (
         lambda a, b: (abs(b) <= 0.0).choose(a.like(np.nan), a / b),
         ("g/b", "-(g*y/b)"), rules.QUOTIENT,
         c=Helper("return fabs{f}(b) > 0.0{f} ? a / b : b / b;"),
-        python=Helper("return a / b if b else math.nan"),
+        python=Helper("return a / b if b else math.nan"), numpy="np.where(b == 0, np.nan, np.divide(a, b))",
         sympy=lambda _, a, b: a / b, cost=6, expansion="a/b",
     ),
     Operator(
@@ -265,6 +273,7 @@ _TABLE = (
         (f"pdiv(g, a)*less({GUARD}, abs(a))",), rules.guarded_log(GUARD),
         c=Helper(f"return fabs{{f}}(a) <= {GUARD}{{f}} ? 0.0{{f}} : log{{f}}(fabs{{f}}(a));"),
         python=Helper(f"return 0.0 if math.fabs(a) <= {GUARD} else math.log(math.fabs(a))"),
+        numpy=f"np.where(np.abs(a) <= {GUARD}, 0.0, np.log(np.abs(a)))",
         sympy=lambda sympy, a: sympy.Piecewise(
             (0, sympy.Le(sympy.Abs(a, evaluate=False), GUARD, evaluate=False)),
             (sympy.log(sympy.Abs(a, evaluate=False), evaluate=False), True),

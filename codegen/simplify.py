@@ -1,6 +1,6 @@
 """Choosing the smallest equivalent formula that still gives the original's values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,15 +28,22 @@ def simplify(program: Programs, evaluate: Evaluate, probe_rows: NDArray[Any]) ->
 
     On a tie the collected form wins: its numbers come first and it has no needless brackets.
     """
-    expected = evaluate(program, probe_rows)[0]
-    best, smallest = program, printed_size(program)
-    for candidate in _candidates(program, evaluate, probe_rows, np.isfinite(expected).any()):
+    return [program, *ever_smaller(program, rewritings(program, evaluate, probe_rows), evaluate, probe_rows)][
+        -1
+    ]
+
+
+def ever_smaller(
+    program: Programs, candidates: Iterable[Programs], evaluate: Evaluate, probe_rows: NDArray[Any]
+) -> Iterator[Programs]:
+    """Those candidates that agree with the program, and print no larger than any before them."""
+    expected, smallest = evaluate(program, probe_rows)[0], printed_size(program)
+    for candidate in candidates:
         size = printed_size(candidate)
-        if size > smallest or not _is_as_portable(candidate, program):
-            continue
-        if _agrees(evaluate(candidate, probe_rows)[0], expected):
-            best, smallest = candidate, size
-    return best
+        is_fit = size <= smallest and _is_as_portable(candidate, program)
+        if is_fit and _agrees(evaluate(candidate, probe_rows)[0], expected):
+            smallest = size
+            yield candidate
 
 
 def make_probe_rows(
@@ -60,11 +67,11 @@ def _guess_ranges(program: Programs, input_count: int) -> list[tuple[float, floa
     return [(centre - _DEFAULT_REACH, centre + _DEFAULT_REACH) for centre in centres]
 
 
-def _candidates(
-    program: Programs, evaluate: Evaluate, rows: NDArray[Any], can_be_checked: bool | np.bool_
-) -> Iterator[Programs]:
+def rewritings(program: Programs, evaluate: Evaluate, rows: NDArray[Any]) -> Iterator[Programs]:
+    """They are equal in algebra. Whether they are in floats is for the rows to show."""
     folded = fold_constants(program, evaluate)
     yield folded
+    can_be_checked = np.isfinite(evaluate(program, rows)[0]).any()
     if not can_be_checked or formula_sizes(folded)[0] > _LARGEST_COLLECTED_SIZE:
         return
     yield _without_identities(folded, evaluate)

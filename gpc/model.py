@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import NDArray
 
 from gpc import model_file
+from gpc.codegen.emit import readable
 from gpc.codegen.emit.description import Description
 from gpc.codegen.emit.formula import format_formula, printed_size
 from gpc.codegen.emit.ir_text import format_ir
@@ -23,7 +25,7 @@ from gpc.codegen.names import check_names, printable
 from gpc.codegen.parser import names_in, parse
 from gpc.data.arrays import check_present, measurements, rows_for
 from gpc.files import FilePath
-from gpc.firmware.options import Options
+from gpc.firmware.options import OWN_TOLERANCE, Options, formulas_error
 from gpc.runtime import interpreter, prediction
 from gpc.runtime.choice import BACKENDS
 
@@ -108,6 +110,28 @@ class Model:
         values: NDArray[Any] = prediction.predict(self.program, rows, float_format(dtype), backend)[0]
         return values
 
+    def pick(self, size: int) -> Model:
+        """The member of the front that has this size. On a chip's front, it keeps the code that was priced."""
+        members = {member.size: member for member in (*self.front, self)}
+        if size not in members:
+            raise InputError(
+                f"the front has no formula of size {size!r}; its sizes are {', '.join(map(str, sorted(members)))}"
+            )
+        member, error = members[size], formulas_error(members[size].scores)
+        if (
+            member is self
+            or "flash" not in member.scores
+            or error < (self.settings.get("tolerance") or math.inf)
+        ):
+            return member
+        return replace(member, settings={**member.settings, "tolerance": OWN_TOLERANCE * error})
+
+    def rounded(self, digits: int) -> Model:
+        """With each constant rounded to so many significant digits, and so without scores."""
+        from gpc.rounding import rounded
+
+        return rounded(self, digits)
+
     def simplify(self) -> Model:
         """A model that prints no larger and agrees to within rounding over the ranges. Scores carry over."""
         from gpc.codegen.simplify import make_probe_rows, simplify
@@ -150,10 +174,21 @@ class Model:
 
         return format_latex(self.program, self.inputs)
 
-    def to_python(self, name: str = "f") -> str:
-        """Source text that defines `name(*inputs)` and needs only the standard library."""
+    def to_unicode(self) -> str:
+        return readable.in_unicode(str(self))
+
+    def to_named(self) -> str:
+        """With a line and a name for each part that is shared or long."""
+        return readable.format_named(self.program, self.inputs, self.target or "y")
+
+    def to_graph(self) -> str:
+        """A drawing in text."""
+        return readable.format_graph(self.program, self.inputs, self.target or "y")
+
+    def to_python(self, name: str = "f", arrays: bool = False) -> str:
+        """Source text that defines `name(*inputs)`, for single numbers or, with NumPy, for arrays."""
         return emit_python(
-            self.program, Description(self.inputs, self.target, self.ranges, self.scores), name
+            self.program, Description(self.inputs, self.target, self.ranges, self.scores), name, arrays
         )
 
     def to_c(

@@ -114,7 +114,7 @@ def _from_document(document: Any, make_model: Callable[..., Model]) -> Model:
     except InputError as error:
         raise InputError(f"in 'front', {error}") from None
     lines = _entry(document, "history", dict) if "history" in document else {}
-    history = {name: [_number(each, "history") for each in _entry(lines, name, list)] for name in lines}
+    history = {name: tuple(_number(each, "history") for each in _entry(lines, name, list)) for name in lines}
     return replace(model_from(document, front), history=history)
 
 

@@ -89,3 +89,24 @@ def test_deep_formula_stays_within_the_limits_of_python():
 def test_bad_function_name_is_refused(name):
     with pytest.raises(InputError, match="function"):
         Model.from_formula("a").to_python(name)
+
+
+def on_arrays(model):
+    namespace = {}
+    exec(model.to_python("f", arrays=True), namespace)
+    return namespace["f"]
+
+
+def test_the_numpy_form_agrees_to_the_bit():
+    models = [Model(program, INPUTS) for program in random_programs(7, 200)]
+    models += [Model(one_operator(name), INPUTS) for name in ALL_OPERATORS]
+    models += [Model.from_formula(text, INPUTS) for text in ("1/0 + a", "min(a, inf)", "2.5", "a**0.5")]
+    rows = np.vstack([awkward_rows(2, 100), np.c_[special_pairs(), special_pairs()[:, 0]]])
+    for model in models:
+        assert_same_bits(on_arrays(model)(*rows.T), model.predict(rows, backend="interpreter"), str(model))
+
+
+def test_the_numpy_form_broadcasts_and_never_returns_its_input():
+    function, column = on_arrays(Model.from_formula("np", ["np", "b"])), np.arange(3.0)[:, None]
+    assert function(column, [1, 2]).tolist() == [[0, 0], [1, 1], [2, 2]]
+    assert not np.shares_memory(function(column, 0), column)

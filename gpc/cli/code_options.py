@@ -39,13 +39,22 @@ Whole = Annotated[
         help="An input that is a whole number; may be repeated, or '' for none.  [default: as in training]",
     ),
 ]
+Pick = Annotated[
+    int | None, typer.Option(metavar="SIZE", help="Take the member of the front that has this size.")
+]
 CHIP_NAMES = "|".join(CHIPS)
 
 
 def load_with_options(
-    path: Path, tolerance: float | None, libm: bool | None, ranges: list[str] | None, whole: list[str] | None
+    path: Path,
+    pick: int | None,
+    tolerance: float | None,
+    libm: bool | None,
+    ranges: list[str] | None,
+    whole: list[str] | None,
 ) -> gpc.Model:
-    return gpc.load(path).with_options(
+    model = gpc.load(path)
+    return (model if pick is None else model.pick(pick)).with_options(
         ranges=dict(map(_range, ranges or ())),
         whole=[name for name in whole if name] if whole else None,
         tolerance=tolerance,

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gpc.cli.arguments import ModelFile, check_output
-from gpc.cli.code_options import CodeDtype, Libm, Ranges, Tolerance, Whole, load_with_options
+from gpc.cli.code_options import CodeDtype, Libm, Pick, Ranges, Tolerance, Whole, load_with_options
 from gpc.cli.output import note, write_line
 from gpc.codegen.errors import InputError, check_choice
 from gpc.files import explaining_failure, write_atomically
@@ -16,9 +16,10 @@ from gpc.files import explaining_failure, write_atomically
 
 def export(
     model_file: ModelFile,
-    language: Annotated[str, typer.Option("--to", metavar="c|python", help="The language.")],
+    language: Annotated[str, typer.Option("--to", metavar="c|python|numpy", help="The language.")],
     name: Annotated[str, typer.Option(metavar="NAME", help="The name of the function and its files.")] = "f",
     folder: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write.")] = Path(),
+    pick: Pick = None,
     dtype: CodeDtype = None,
     tolerance: Tolerance = None,
     libm: Libm = None,
@@ -32,19 +33,19 @@ def export(
         bool, typer.Option("--self-test", help="Add NAME_self_test(), with test vectors.")
     ] = False,
 ) -> None:
-    """Write a model as standalone C or Python."""
-    check_choice("language", language, ("c", "python"))
+    """Write a model as standalone C, or as Python for single numbers or for NumPy arrays."""
+    check_choice("language", language, ("c", "python", "numpy"))
     if single_header and arduino:
         raise InputError("choose --single-header or --arduino")
-    if language == "python" and dtype not in (None, "float64"):
+    if language != "c" and dtype not in (None, "float64"):
         raise InputError(f"Python computes in float64; --dtype {dtype} applies only to C")
-    if language == "python" and (
+    if language != "c" and (
         single_header or arduino or self_test or whole or (tolerance, libm) != (None, None)
     ):
-        raise InputError("of the options, only --name, --range and --output apply to Python")
-    model = load_with_options(model_file, tolerance, libm, ranges, whole)
-    if language == "python":
-        _write({f"{name}.py": model.to_python(name)}, folder, model_file)
+        raise InputError("of the options, only --name, --pick, --range and --output apply to Python")
+    model = load_with_options(model_file, pick, tolerance, libm, ranges, whole)
+    if language != "c":
+        _write({f"{name}.py": model.to_python(name, arrays=language == "numpy")}, folder, model_file)
         return
     from gpc.firmware.evidence import doubts
     from gpc.firmware.exporting import c_files

@@ -32,7 +32,7 @@ def predict(
 
     from gpc.data.table import read_rows
 
-    model = load_with_options(model_file, tolerance, libm, ranges, whole)
+    model = load_with_options(model_file, None, tolerance, libm, ranges, whole)
     values = model.predict(read_rows(data_file, model.inputs, model.used_inputs), dtype, backend)
     csv.writer(sys.stdout, lineterminator="\n").writerow([printable(model.target or "prediction")])
     write("\n".join(map(repr, values.tolist())))

@@ -2,56 +2,100 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
 import gpc
 from gpc.cli.arguments import AsJson, ModelFile
+from gpc.cli.code_options import Pick
 from gpc.cli.output import write, write_json, write_line, write_lines
 from gpc.cli.summary import describe, front_of, is_chosen, write_front, write_model
 from gpc.codegen.errors import InputError
 
+_SIMPLIFYING_SECONDS = 1.0
+_ON_ONE_LINE = ("latex", "unicode")
+
+
+def _flag(name: str, purpose: str) -> Any:
+    return typer.Option(f"--{name}", help=purpose)
+
 
 def show(
     model_file: ModelFile,
-    front: Annotated[bool, typer.Option("--front", help="List the best formula of each size.")] = False,
-    latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX.")] = False,
-    ir: Annotated[bool, typer.Option("--ir", help="Print the instructions that the back ends run.")] = False,
+    front: Annotated[bool, _flag("front", "List the best formula of each size.")] = False,
+    pick: Pick = None,
+    latex: Annotated[bool, _flag("latex", "Print LaTeX.")] = False,
+    unicode: Annotated[bool, _flag("unicode", "Print with raised powers and root signs.")] = False,
+    named: Annotated[bool, _flag("named", "Give shared and long parts a name and a line.")] = False,
+    graph: Annotated[bool, _flag("graph", "Draw the operators and their operands.")] = False,
+    ir: Annotated[bool, _flag("ir", "Print the instructions that the back ends run.")] = False,
+    digits: Annotated[
+        int | None, typer.Option(metavar="N", help="Round the constants, and say what that costs.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a model's formula and its errors."""
-    if latex and ir and not as_json:
-        raise InputError("choose --latex or --ir, or add --json to get both")
-    model = gpc.load(model_file)
-    if not model.scores and not ir:
-        model = model.simplify()  # a fitted model was simplified before it was scored
+    flags = {"latex": latex, "unicode": unicode, "named": named, "graph": graph, "ir": ir}
+    forms = {form: getattr(gpc.Model, f"to_{form}") for form, is_wanted in flags.items() if is_wanted}
+    if len(forms) > 1 and not as_json:
+        raise InputError(f"choose {' or '.join(f'--{form}' for form in forms)}, or add --json to get each")
+    if front and (pick is not None or digits is not None):
+        raise InputError("--pick and --digits are for one formula, not for --front")
+    model = _loaded(model_file, pick, is_simplified=not ir)
+    shown = model if digits is None else model.rounded(digits)
     if as_json:
-        write_json(_document(model, latex, ir))
-    elif ir and front:
-        _write_front_ir(model)
-    elif ir:
-        write_lines(model.to_ir())
-    elif front:
-        write_front(model, gpc.Model.to_latex if latex else str)
-    elif latex:
-        write_line(model.to_latex())
+        write_json(_document(shown, forms) | ({} if digits is None else _rounding(model, shown)))
+        return
+    form, spell = next(iter(forms.items()), (None, str))
+    if front:
+        write_front(shown, spell) if form in (None, *_ON_ONE_LINE) else _write_each(shown, spell)
     else:
-        write_model(model)
+        write_lines(spell(shown)) if form else write_model(shown)
+    if digits is not None:
+        write_line(_cost_of_rounding(model, shown, digits))
 
 
-def _document(model: gpc.Model, latex: bool, ir: bool) -> dict[str, Any]:
+def _loaded(model_file: ModelFile, pick: int | None, is_simplified: bool) -> gpc.Model:
+    """A fitted model was simplified before it was scored."""
+    model = gpc.load(model_file) if pick is None else gpc.load(model_file).pick(pick)
+    if model.scores or not is_simplified:
+        return model
+    from gpc.shortest import shortest
+
+    return shortest(model, _SIMPLIFYING_SECONDS)
+
+
+def _document(model: gpc.Model, forms: dict[str, Callable[[gpc.Model], str]]) -> dict[str, Any]:
     document = describe(model)
     for entry, member in zip([document, *document["front"]], [model, *front_of(model)], strict=True):
-        if latex:
-            entry["latex"] = member.to_latex()
-        if ir:
-            entry["ir"] = member.to_ir()
+        entry.update({form: spell(member) for form, spell in forms.items()})
     return document
 
 
-def _write_front_ir(model: gpc.Model) -> None:
+def _write_each(model: gpc.Model, spell: Callable[[gpc.Model], str]) -> None:
     for member in front_of(model):
         write(f"size {member.size}{' (chosen)' * is_chosen(member, model)}:")
-        write_lines(member.to_ir())
+        write_lines(spell(member))
         write()
+
+
+def _rounding(model: gpc.Model, shown: gpc.Model) -> dict[str, Any]:
+    from gpc.rounding import shift_between
+
+    shift = shift_between(model, shown)
+    return {"rounding": shift and shift._asdict()}
+
+
+def _cost_of_rounding(model: gpc.Model, shown: gpc.Model, digits: int) -> str:
+    from gpc.rounding import shift_between
+
+    start = f"Rounding to {digits} digit{'s' * (digits > 1)}"
+    if (shift := shift_between(model, shown)) is None:
+        return f"{start} has an unknown cost, since the model has no ranges."
+    own = f" The model's own RMSE is {model.scores['rmse']:.3g}." if "rmse" in model.scores else ""
+    return (
+        f"{start} moves the result by {shift.root_mean_square:.3g} (root mean square) "
+        f"and by up to {shift.worst:.3g}, sampled over the ranges.{own}"
+    )

@@ -46,7 +46,7 @@ def verify(
     """
     from gpc.data.table import read_data_for
 
-    model = load_with_options(model_file, tolerance, libm, ranges, whole)
+    model = load_with_options(model_file, None, tolerance, libm, ranges, whole)
     if data_file:
         data = read_data_for(data_file, model.inputs, model.used_inputs, target or model.target, weights)
         verification = model.verify(data.X, data.y, data.weights, mcu=mcu, dtype=dtype)

@@ -18,7 +18,7 @@ from gpc.firmware.data_error import error_on, scores_of_code
 from gpc.firmware.drafts import in_order
 from gpc.firmware.evidence import ROWS_PER_CONSTANT
 from gpc.firmware.gaps import corridor, rows_between, spread_rows
-from gpc.firmware.options import FIXED
+from gpc.firmware.options import FIXED, OWN_TOLERANCE
 from gpc.firmware.planning import models_error
 from gpc.model import Model
 from gpc.runtime.choice import for_population, open_backend
@@ -38,7 +38,6 @@ _SPREAD_ROWS, _FEW_INPUTS = (
 )  # so many rows, if well spread, show the largest error among so few inputs
 _SLACK = 1e-3  # see `shorten_constants`
 _CAUTION = 1.5  # since a guide has errors of its own between the rows
-_OWN_TOLERANCE = 1.5  # times its error, for pricing a formula that misses the user's
 
 
 class Candidates:
@@ -114,7 +113,7 @@ class Candidates:
         tolerance, error = self.settings.tolerance, models_error(model)
         is_within = tolerance is None or error < tolerance
         with suppress(InputError):
-            code = (model if is_within else model.with_options(tolerance=_OWN_TOLERANCE * error)).code()
+            code = (model if is_within else model.with_options(tolerance=OWN_TOLERANCE * error)).code()
             scores = {**model.scores, **scores_of_code(code, error_on(self.data, code.predict, code))}
             scores |= {
                 "proved_finite": True,

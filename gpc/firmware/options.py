@@ -12,6 +12,7 @@ from gpc.codegen.errors import InputError, check_choice
 from gpc.runtime.chips.toolchain import CHIPS
 
 FIXED = "fixed"
+OWN_TOLERANCE = 1.5  # times its error, for a member of a chip's front that misses the user's
 DTYPES = ("float32", "float64", FIXED)
 
 
@@ -63,3 +64,8 @@ def dtype_name(dtype: object) -> str:
     name = name_of_type(dtype)
     check_choice("dtype", name, DTYPES)
     return str(name)
+
+
+def formulas_error(scores: Mapping[str, float]) -> float:
+    """The share of a tolerance that the formula itself takes."""
+    return max(scores.get("loss", 0.0), scores.get("loss_between_rows", 0.0))

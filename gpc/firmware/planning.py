@@ -10,7 +10,7 @@ from gpc.codegen.routines.steps import OutOfReach
 from gpc.firmware.attempts import Attempts, best_within
 from gpc.firmware.code import Code
 from gpc.firmware.domain import Domain, has_ranges
-from gpc.firmware.options import FIXED, Options
+from gpc.firmware.options import FIXED, Options, formulas_error
 from gpc.model import Model
 
 _IF_SAMPLED, _IF_EVERY_VALUE = 0.92, 0.99  # of the room; other inputs may do worse than the sampled ones
@@ -34,8 +34,7 @@ def plan(model: Model, dtype: object = None) -> Code:
 
 
 def models_error(model: Model) -> float:
-    """The share of a tolerance that the formula itself takes."""
-    return max(model.scores.get("loss", 0.0), model.scores.get("loss_between_rows", 0.0))
+    return formulas_error(model.scores)
 
 
 def room_for(attempts: Attempts) -> float:
