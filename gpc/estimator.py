@@ -1,15 +1,19 @@
 """The search as a scikit-learn estimator."""
 
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from gpc.data.arrays import training_data
-from gpc.search.fit import fit
+from gpc.codegen.errors import InputError
+from gpc.codegen.ir import used_columns
+from gpc.data.arrays import check_finite_rows, rows_for, training_data
+from gpc.search.fit import LEAST_ROWS, fit
 from gpc.search.settings import Settings
 
 
@@ -105,16 +109,46 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> SymbolicRegressor:
         """A data frame's column names become the names in the formula."""
+        if y is None:
+            raise InputError("SymbolicRegressor requires y to be passed, but the target y is None")
+        with _as_input_error():
+            validate_data(self, X, skip_check_array=True)
+            X = (
+                X
+                if _is_frame(X)
+                else validate_data(self, X, ensure_all_finite=False, ensure_min_samples=LEAST_ROWS)
+            )
+            y = column_or_1d(y, warn=True) if isinstance(y, np.ndarray) and y.shape[1:] == (1,) else y
         data = training_data(X, y, sample_weight)
         result = fit(data, Settings(**self.get_params(deep=False)))
         self.model_, self.evaluations_, self.history_ = result.model, result.evaluations, result.history
         self.genome_, self.tables_ = result.genome, result.tables
         self.front_ = list(self.model_.front)
-        self.n_features_in_, self.tolerance_reached_ = len(data.inputs), result.tolerance_reached
+        self.tolerance_reached_ = result.tolerance_reached
         if result.tolerance_reached is False:
             warnings.warn(result.shortfall, stacklevel=2)
         return self
 
     def predict(self, X: Any) -> NDArray[Any]:
+        """A data frame's columns are matched by name. Unlike the model's own `predict`, it refuses NaN."""
         check_is_fitted(self)
+        if _is_frame(X) and hasattr(self, "feature_names_in_"):
+            X = rows_for(X, self.model_.inputs, used_columns(self.model_.program))
+            check_finite_rows(X, self.model_.inputs)
+        else:
+            with _as_input_error():
+                X = validate_data(self, X, reset=False)
         return self.model_.predict(X, backend=self.backend)
+
+
+def _is_frame(X: Any) -> bool:
+    """gpc checks those itself, so that a message can name the column."""
+    return hasattr(X, "columns")
+
+
+@contextmanager
+def _as_input_error() -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(" ".join(str(error).split())) from None

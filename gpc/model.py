@@ -111,12 +111,11 @@ class Model:
         return values
 
     def pick(self, size: int) -> Model:
-        """The member of the front that has this size. On a chip's front, it keeps the code that was priced."""
+        """The member of the front with this size. On a chip's front, it keeps the code that was priced."""
         members = {member.size: member for member in (*self.front, self)}
         if size not in members:
-            raise InputError(
-                f"the front has no formula of size {size!r}; its sizes are {', '.join(map(str, sorted(members)))}"
-            )
+            sizes = ", ".join(map(str, sorted(members)))
+            raise InputError(f"the front has no formula of size {size!r}; its sizes are {sizes}")
         member, error = members[size], formulas_error(members[size].scores)
         if (
             member is self

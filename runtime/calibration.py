@@ -10,7 +10,7 @@ from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Flags, Floats, Programs
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
-from gpc.runtime.jacobian import Residuals
+from gpc.runtime.jacobian import Residuals, normalised
 from gpc.runtime.reweighting import fit_to_loss
 
 # Each finds its way from some starts where the other does not.
@@ -29,7 +29,8 @@ def calibrate(program: Programs, free: Flags, data: Dataset, backend: Backend) -
 
     residuals = Residuals(program, free, data, backend)
     with np.errstate(all="ignore"):
-        starts = residuals.start, _with_linear_constants_solved(residuals)
+        solved = _with_linear_constants_solved(residuals)
+        starts = [solved] if np.array_equal(solved, residuals.start) else [residuals.start, solved]
         fitted = best(program, *(_solve(residuals, start, method) for start in starts for method in _METHODS))
         if data.loss.objective:
             residuals = Residuals(fitted, free, data, backend, data.loss.objective)
@@ -40,7 +41,7 @@ def calibrate(program: Programs, free: Flags, data: Dataset, backend: Backend) -
 def without_spare_ones(program: Programs, free: Flags, data: Dataset, backend: Backend) -> Flags:
     """A constant of 1 is structure, as in `2*(1/x)` or `2/(1 + 3*x)`, if the others can do its work."""
     residuals, free = Residuals(program, free, data, backend), free.copy()
-    slopes, is_kept = _normalised(residuals.lines(residuals.start)[1:])[0], np.abs(residuals.start) != 1
+    slopes, is_kept = normalised(residuals.lines(residuals.start)[1:])[0], np.abs(residuals.start) != 1
     for one in np.flatnonzero(~is_kept).tolist():
         rest = slopes[one] - np.linalg.lstsq(slopes[is_kept].T, slopes[one])[0] @ slopes[is_kept]
         is_kept[one] = np.abs(rest).max() > _SAME or not slopes[one].any()
@@ -70,13 +71,8 @@ def _with_linear_constants_solved(residuals: Residuals) -> Floats:
         is_linear[place] = True
         moved = residuals.lines(np.where(is_linear, 1.5 * start + 0.1, start))[1:]
         is_linear[place] = np.allclose(moved[is_linear], slopes[is_linear], rtol=_SAME, atol=0)
-    constants, (slopes, scales) = np.where(is_linear, 0.0, start), _normalised(slopes[is_linear])
+    constants, (slopes, scales) = np.where(is_linear, 0.0, start), normalised(slopes[is_linear])
     if not np.isfinite(at_zero := residuals.lines(constants)[0]).all():
         return start
     constants[is_linear] = -np.linalg.lstsq(slopes.T, at_zero)[0] / scales
     return constants if np.isfinite(constants).all() else start
-
-
-def _normalised(lines: Floats) -> tuple[Floats, Floats]:
-    scales = np.abs(lines).max(axis=1, initial=np.finfo(float).tiny)
-    return lines / scales[:, None], scales

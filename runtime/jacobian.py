@@ -30,3 +30,9 @@ class Residuals:
         program = with_own_code(self._program)
         program.code["constant"][self._positions] = constants
         return program
+
+
+def normalised(lines: Floats) -> tuple[Floats, Floats]:
+    """Each line with a largest magnitude of one, and what it was divided by."""
+    scales = np.abs(lines).max(axis=1, initial=np.finfo(float).tiny)
+    return lines / scales[:, None], scales

@@ -6,7 +6,7 @@ from scipy.optimize import linprog
 from gpc.codegen.ir import Flags, Floats, Programs
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
-from gpc.runtime.jacobian import Residuals
+from gpc.runtime.jacobian import Residuals, normalised
 from gpc.runtime.losses import ERRORS
 
 _MOST_STEPS, _REAL_GAIN = 30, 1e-5
@@ -36,8 +36,8 @@ def fit_minimax(program: Programs, free: Flags, data: Dataset, backend: Backend)
 
 def _best_step(lines: Floats, reach: float) -> tuple[Floats, float]:
     """And the largest error that it promises. `lines` holds the errors and then their derivatives."""
-    errors, scales = lines[0], np.abs(lines[1:]).max(axis=1, initial=np.finfo(float).tiny)
-    slopes, level = (lines[1:] / scales[:, None]).T, -np.ones((len(errors), 1))
+    errors, (derivatives, scales) = lines[0], normalised(lines[1:])
+    slopes, level = derivatives.T, -np.ones((len(errors), 1))
     solution = linprog(
         np.eye(len(scales) + 1)[-1],
         np.block([[slopes, level], [-slopes, level]]),

@@ -47,8 +47,7 @@ def training_data(X: Any, y: Any, sample_weight: Any = None) -> TrainingData:
     row_count, input_count = rows.shape
     if row_count == 0 or input_count == 0:
         raise InputError(f"X has no {'rows' if row_count == 0 else 'columns'}")
-    for column in np.flatnonzero(~np.isfinite(rows).all(axis=0)):
-        _check_finite(rows[:, column], _column_label(names[column] if names else int(column)))
+    check_finite_rows(rows, names)
     return TrainingData(
         X=rows.astype(np.float64, copy=False),
         y=_vector(y, "y", row_count),
@@ -56,6 +55,11 @@ def training_data(X: Any, y: Any, sample_weight: Any = None) -> TrainingData:
         inputs=tuple(names or (f"x{column}" for column in range(input_count))),
         target=next(iter(_column_names(y) or ()), None),
     )
+
+
+def check_finite_rows(rows: NDArray[Any], names: Sequence[str] | None) -> None:
+    for column in np.flatnonzero(~np.isfinite(rows).all(axis=0)):
+        _check_finite(rows[:, column], _column_label(names[column] if names else int(column)))
 
 
 def rows_for(X: Any, inputs: Sequence[str], used_columns: Iterable[int]) -> NDArray[Any]:

@@ -23,7 +23,6 @@ from gpc.representations.pipe import SampledTrees, Table, learned_tables
 from gpc.runtime.choice import for_population, open_backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import loss_for
-from gpc.runtime.poles import box_of
 from gpc.search.budget import Budget, Clock
 from gpc.search.finishing import Finisher
 from gpc.search.history import GENERATION, History, improvements
@@ -126,7 +125,7 @@ class _Fit:
         self.backend = open_backend(for_population(settings.backend))
         self.generator = np.random.default_rng(settings.random_state)
         self.everything = Dataset(data.X, data.y, data.weights, self.loss, FLOAT64)
-        self.scorer, self.box = Scorer(self.everything, data.weights, self.backend), box_of(data.X)
+        self.scorer = Scorer(self.everything, data.weights, self.backend)
         self.sample, self._restarts = Sample(data, self.generator, settings.time_limit), 0
         self._judge = Judge(data, self.everything, settings, self.backend)
         self.task = Task(
@@ -202,7 +201,7 @@ class _Fit:
         )
 
     def _model(self, formula: Programs, **more_scores: float) -> Model:
-        scores, ranges = self.scorer.scores(formula) | more_scores, self.box[0].tolist()
+        scores, ranges = self.scorer.scores(formula) | more_scores, self._judge.box[0].tolist()
         return Model(
             formula,
             self.data.inputs,

@@ -14,7 +14,7 @@ from gpc.codegen.parser import parse
 from gpc.data.arrays import TrainingData
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Columns, Dataset
-from gpc.runtime.poles import as_columns, box_of, is_proved_finite, widened_box
+from gpc.runtime.poles import Boxes, as_columns, box_of, is_proved_finite, widened_box
 from gpc.search.front import Contender, Criteria
 from gpc.search.rules import Rules
 from gpc.search.settings import Settings
@@ -31,8 +31,15 @@ _NEAR_A_POLE_ROWS = 12  # with fewer rows, a new one more often lies outside the
 class Judge:
     def __init__(self, data: TrainingData, everything: Dataset, settings: Settings, backend: Backend) -> None:
         self.data, self.everything, self.settings, self.backend = data, everything, settings, backend
-        self._box, self._wide_box = box_of(data.X), widened_box(data.X)
-        self._rules = Rules.of(settings, as_columns(self._wide_box, FLOAT64), backend)
+        self.box = box_of(data.X)
+
+    @cached_property
+    def _wide_box(self) -> Boxes:
+        return widened_box(self.data.X)
+
+    @cached_property
+    def _rules(self) -> Rules:
+        return Rules.of(self.settings, as_columns(self._wide_box, FLOAT64), self.backend)
 
     def criteria(self, resolution: float) -> Criteria:
         shares = (
@@ -57,9 +64,9 @@ class Judge:
     def choose(self, contenders: Sequence[Contender], criteria: Criteria) -> Contender:
         """By absolute errors if the squared ones have heavy tails: catching a few rows then pays too well."""
         chosen = criteria.choose(contenders)
-        errors = self._errors(chosen.formula) * self.everything.extra("root")
         if self.everything.loss.objective or criteria.tolerance or chosen.loss <= criteria.resolution:
             return chosen
+        errors = self._errors(chosen.formula) * self.everything.extra("root")
         squares = np.square(errors / np.abs(errors).max())
         if squares.var() <= _ORDINARY_TAILS * squares.mean() ** 2:
             return chosen
@@ -98,7 +105,7 @@ class Judge:
 
     def _contender(self, formula: Programs, criteria: Criteria) -> Contender:
         has_margin = is_proved_finite(formula, self._wide_box, self.backend)
-        is_proved = has_margin or is_proved_finite(formula, self._box, self.backend)
+        is_proved = has_margin or is_proved_finite(formula, self.box, self.backend)
         risk = (
             1.0 if has_margin else min(_NEAR_A_POLE + _NEAR_A_POLE_ROWS / len(self.data.y), _MOST_NEAR_A_POLE)
         )

@@ -1,4 +1,5 @@
 import json
+import runpy
 from dataclasses import replace
 from pathlib import Path
 
@@ -68,3 +69,23 @@ def test_unusable_model_files_are_refused(refusal, command, damage, cause):
 
 def test_a_missing_model_file_is_refused(refusal):
     assert "absent.json: No such file" in refusal("show", "absent.json")
+
+
+def test_a_member_of_the_front_is_shown_and_exported(gpc, refusal):
+    assert gpc("show", "law.json", "--pick", 1).out.startswith("y = 4.5\n")
+    assert gpc("export", "law.json", "--pick", 1, "--to", "numpy").out == "f.py\n"
+    assert runpy.run_path("f.py")["f"]([1, 2], 0, 3).tolist() == [4.5, 4.5]
+    assert "its sizes are 1, 7, 10" in refusal("show", "law.json", "--pick", 2)
+
+
+def test_rounding_is_shown_with_its_cost(gpc):
+    out = gpc("show", "law.json", "--pick", 1, "--digits", 1).out
+    assert out.startswith("y = 4\n")
+    assert "moves the result by 0.5 (root mean square) and by up to 0.5" in out
+    assert gpc("show", "law.json", "--pick", 1, "--digits", 1, "--json").json()["rounding"]["worst"] == 0.5
+
+
+def test_the_other_forms(gpc):
+    forms = gpc("show", "law.json", "--unicode", "--named", "--graph", "--json").json()
+    assert (forms["unicode"], forms["named"]) == ("3·a/b + 1", "y = 3*a/b + 1")
+    assert gpc("show", "law.json", "--graph").out == forms["graph"] + "\n"
