@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import used_columns
 from gpc.data.arrays import check_finite_rows, rows_for, training_data
-from gpc.search.fit import LEAST_ROWS, fit
+from gpc.search.fit import fit
 from gpc.search.settings import Settings
 
 
@@ -113,11 +113,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError("SymbolicRegressor requires y to be passed, but the target y is None")
         with _as_input_error():
             validate_data(self, X, skip_check_array=True)
-            X = (
-                X
-                if _is_frame(X)
-                else validate_data(self, X, ensure_all_finite=False, ensure_min_samples=LEAST_ROWS)
-            )
+            X = X if _is_frame(X) else validate_data(self, X, ensure_all_finite=False)
             y = column_or_1d(y, warn=True) if isinstance(y, np.ndarray) and y.shape[1:] == (1,) else y
         data = training_data(X, y, sample_weight)
         result = fit(data, Settings(**self.get_params(deep=False)))

@@ -76,7 +76,7 @@ def fit(
     data = weighted_rows(data)
     if len(data.y) < LEAST_ROWS:
         raise InputError(
-            f"too few rows: a search needs at least {LEAST_ROWS}, and the data has {len(data.y)}"
+            f"too few rows: a search needs at least {LEAST_ROWS}, and the data has {len(data.y)} sample(s)"
         )
     start = time.monotonic()
     with compile_timer() as compile_seconds:
