@@ -27,17 +27,19 @@ class _Term(NamedTuple):
 
 def from_sympy(expression: Expr, inputs: Sequence[str]) -> Programs:
     """Symbols and functions are matched by name, so `Function("pdiv")` stands for that operator."""
-    lowering = _Lowering(inputs)
+    lowering = Lowering(inputs, Builder())
     try:
         return lowering.builder.finish(lowering.value(expression))
     except RecursionError:
         raise InputError("the expression is nested too deeply") from None
 
 
-class _Lowering:
-    def __init__(self, inputs: Sequence[str]) -> None:
+class Lowering:
+    """A subclass can extend `call` to functions that are not operators."""
+
+    def __init__(self, inputs: Sequence[str], builder: Builder) -> None:
         self.columns = {name: column for column, name in enumerate(inputs)}
-        self.builder = Builder()
+        self.builder = builder
         self.known: dict[Expr, int] = {}
 
     def value(self, expression: Expr) -> int:
@@ -57,6 +59,9 @@ class _Lowering:
         if expression.is_Mul or expression.is_Pow:
             coefficient, rest = expression.as_coeff_Mul()
             return self._product(_float(coefficient), sympy.Mul.make_args(rest))
+        return self.call(expression)
+
+    def call(self, expression: Expr) -> int:
         name, arguments = _as_call(expression)
         operands = [self.value(argument) for argument in arguments]
         if BY_NAME[name].arity == 1:
