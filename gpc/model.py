@@ -151,8 +151,8 @@ class Model:
     ) -> Model:
         """A model of the same structure whose constants fit these rows, by default under this model's loss.
 
-        All constants are fitted but whole exponents and those in `hold`. Alternatively, `unknowns` gives a
-        start for some of the formula's names, and only those are fitted.
+        All constants are fitted but whole exponents, thresholds and those in `hold`. Alternatively,
+        `unknowns` gives a start for some of the formula's names, and only those are fitted.
 
         >>> law = Model.from_formula("gain*(1 - exp(-t/4))")
         >>> print(f"{law.refit([[4.0]], [6.3212], unknowns={'gain': 1}).settings['unknowns']['gain']:.2f}")

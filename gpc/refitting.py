@@ -11,8 +11,8 @@ import numpy as np
 from gpc.codegen.builder import Builder
 from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
-from gpc.codegen.ir import Flags, instructions, used_columns
-from gpc.codegen.operators import CONSTANT, INPUT
+from gpc.codegen.ir import Code, Flags, instructions, used_columns
+from gpc.codegen.operators import CONSTANT, INPUT, OPCODES
 from gpc.data.arrays import check_present, measurements
 from gpc.model import Model
 from gpc.runtime.calibration import calibrate, without_spare_ones
@@ -98,7 +98,7 @@ def _loss_options(model: Model, loss: str | None, huber_delta: float | None) -> 
 def _not_held(model: Model, hold: Collection[float]) -> Flags:
     """A sign does not count, since a formula may show it as a subtraction."""
     code = model.program.code
-    free = code["op"] == CONSTANT
+    free = (code["op"] == CONSTANT) & ~_are_thresholds(code)
     for number in hold:
         matches = (code["op"] == CONSTANT) & np.isclose(
             np.abs(code["constant"]), abs(_number(number, "a number to hold")), _TYPED, 0
@@ -107,6 +107,19 @@ def _not_held(model: Model, hold: Collection[float]) -> Flags:
             raise InputError(f"cannot hold {number!r}: the formula has no such constant")
         free &= ~matches
     return np.asarray(free)
+
+
+def _are_thresholds(code: Code) -> Flags:
+    """Numbers that are compared, and floors that repeat them. No slope leads a fit to a better one."""
+
+    def are_operands_of(name: str) -> Flags:
+        steps = code[code["op"] == OPCODES[name]]
+        is_operand = np.isin(np.arange(len(code)), [steps["left"], steps["right"]])
+        return np.asarray(is_operand & (code["op"] == CONSTANT))
+
+    compared = are_operands_of("less")
+    repeats = np.isin(code["constant"], code["constant"][compared])
+    return np.asarray(compared | (are_operands_of("max") & repeats))
 
 
 def _with_unknowns(model: Model, unknowns: Mapping[str, float]) -> tuple[Model, Flags]:

@@ -1,5 +1,6 @@
 """Real compilers for the tests of exported C."""
 
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -28,8 +29,19 @@ _NUMBERS = {"int32": "int32_t", "float32": "float", "float64": "double"}
 
 def installed(program):
     if not shutil.which(program):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{program} is not installed")
+        _lacking(program)
     return program
+
+
+def imported(module):
+    """For one that has no build for every Python."""
+    if not importlib.util.find_spec(module.partition(".")[0]):
+        _lacking(module)
+    return importlib.import_module(module)
+
+
+def _lacking(name):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
 
 
 def write_files(folder, files):

@@ -8,13 +8,11 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-import pyoperon
 import pytest
-from compilers import installed, run_together
+from compilers import imported, installed, run_together
 from deap import algorithms, base, gp, tools
 from gplearn import genetic
 from gplearn.functions import make_function
-from pyoperon.sklearn import SymbolicRegressor as OperonRegressor
 
 from gpc import InputError
 from gpc.importing import from_deap, from_gplearn, from_operon
@@ -240,15 +238,19 @@ def test_deap_refusals(function, arity, formula, cause):
 
 @pytest.fixture(scope="module")
 def operon():
-    return OperonRegressor(
-        allowed_symbols="add,sub,mul,div,aq,logabs,sqrtabs,square,tanh,constant,variable",
-        objectives=["r2", "length"],
-        population_size=80,
-        generations=2,
-        max_length=12,
-        random_state=0,
-        n_threads=1,
-    ).fit(pd.DataFrame(X, columns=["p", "q"]), Y)
+    return (
+        imported("pyoperon.sklearn")
+        .SymbolicRegressor(
+            allowed_symbols="add,sub,mul,div,aq,logabs,sqrtabs,square,tanh,constant,variable",
+            objectives=["r2", "length"],
+            population_size=80,
+            generations=2,
+            max_length=12,
+            random_state=0,
+            n_threads=1,
+        )
+        .fit(pd.DataFrame(X, columns=["p", "q"]), Y)
+    )
 
 
 def assert_agrees_with_operon(model, expected, rows=X):
@@ -272,6 +274,7 @@ def test_operon_regressor_and_front(operon):
 
 
 def operon_call(operon, kind, arity):
+    pyoperon = imported("pyoperon")
     leaves = [pyoperon.Node(pyoperon.NodeType.Variable) for _ in operon.variables_]
     for leaf, key, weight in zip(leaves, operon.variables_, (0.1, 1.0), strict=True):
         leaf.HashValue, leaf.Value = key, weight
@@ -281,7 +284,13 @@ def operon_call(operon, kind, arity):
 
 
 def test_every_operon_operator(operon):
-    kinds = {kind.name for kind in pyoperon.NodeType} - {"Constant", "Variable", "Dyn", "Ceil", "Floor"}
+    kinds = {kind.name for kind in imported("pyoperon").NodeType} - {
+        "Constant",
+        "Variable",
+        "Dyn",
+        "Ceil",
+        "Floor",
+    }
     chains = product(["Add", "Sub", "Mul", "Div"], [1, 3])
     for kind, arity in [*product(kinds, [None]), *chains]:
         tree = operon_call(operon, kind, arity)
@@ -296,7 +305,7 @@ def test_refusals(operon):
         (lambda: from_operon(operon_call(operon, "Floor", 1), variables=operon), "Operon's 'floor'"),
         (lambda: from_operon(operon.model_), "give variables="),
         (lambda: from_operon(operon_call(operon, "Sin", 1), variables={1: "a"}), "not among those given"),
-        (lambda: from_operon(OperonRegressor()), "fitted Operon"),
+        (lambda: from_operon(imported("pyoperon.sklearn").SymbolicRegressor()), "fitted Operon"),
         (lambda: from_operon(operon, ["a"]), "has 2 inputs, but 1 names"),
         (lambda: from_gplearn(genetic.SymbolicRegressor()), "fitted gplearn"),
         (lambda: from_deap("add(x, y)", pset), "expected a DEAP PrimitiveTree"),

@@ -76,3 +76,11 @@ def test_an_unknown_is_one_number_wherever_it_stands():
 def test_impossible_refits_are_refused(model, rows, options, cause):
     with pytest.raises(InputError, match=cause):
         model.refit(ROWS[:rows], Y[:rows], **options)
+
+
+def test_thresholds_are_held_though_no_row_meets_them():
+    X = np.random.default_rng(0).uniform(1, 2, (40, 2))
+    guarded = Model.from_formula("2*a/max(b, 0.01)*less(0.01, b) + less(less(0.01, b), 1)", ["a", "b"])
+    for scale in range(3, 9):
+        refitted = guarded.refit(X, scale * X[:, 0] / X[:, 1] + 0.01 * np.sin(9 * X[:, 0]))
+        assert refitted.predict([[1, 0], [1, 0.005]]).tolist() == [1, 1]

@@ -55,11 +55,15 @@ def load_with_options(
 ) -> gpc.Model:
     model = gpc.load(path)
     return (model if pick is None else model.pick(pick)).with_options(
-        ranges=dict(map(_range, ranges or ())),
+        ranges=parsed_ranges(ranges),
         whole=[name for name in whole if name] if whole else None,
         tolerance=tolerance,
         libm=libm,
     )
+
+
+def parsed_ranges(texts: list[str] | None) -> dict[str, tuple[float, float]]:
+    return dict(map(_range, texts or ()))
 
 
 def _range(text: str) -> tuple[str, tuple[float, float]]:

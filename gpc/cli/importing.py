@@ -11,7 +11,7 @@ import typer
 
 import gpc
 from gpc.cli.arguments import AsJson, ModelOutput
-from gpc.cli.code_options import Ranges, _range
+from gpc.cli.code_options import Ranges, parsed_ranges
 from gpc.cli.output import note, write_json
 from gpc.cli.saving import check_destination, save
 from gpc.cli.summary import describe, write_model
@@ -63,12 +63,9 @@ def import_model(
     check_destination(output, Path(source if is_file else os.devnull))
     names = None if inputs is None else _names(inputs)
     model = _read(source, names, define or []) if is_file else _parsed(source, names, define or [])
-    valid = dict(map(_range, ranges or ()))
-    # New ranges would drop a front, so each member is given them too.
-    chosen, *front = (
-        replace(each.with_options(ranges=valid), target=target) for each in (model, *model.front)
-    )
-    path = save(model := replace(chosen, front=tuple(front)), output)
+    model = model.with_options(ranges=parsed_ranges(ranges))
+    front = tuple(replace(member, target=target) for member in model.front)
+    path = save(model := replace(model, target=target, front=front), output)
     if as_json:
         write_json({"file": str(path), **describe(model)})
     else:

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gpc.cli import bench, export, fit, predict, refit, reproduce, show, tinygp, verify
+from gpc.cli import bench, export, fit, importing, predict, refit, reproduce, show, tinygp, verify
 from gpc.cli.output import note, write
 from gpc.codegen.errors import InputError
 
@@ -30,6 +30,7 @@ for command in (
     reproduce.reproduce,
 ):
     app.command()(command)
+app.command("import", cls=importing.ImportCommand)(importing.import_model)
 app.command(context_settings={"ignore_unknown_options": True})(tinygp.tinygp)
 
 

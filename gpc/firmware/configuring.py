@@ -46,7 +46,9 @@ def configured(
         return changed
     stale = (*SCORES_OF_CODE, *["proved_finite"] * (changed.ranges != model.ranges))
     return replace(
-        changed, scores={name: score for name, score in model.scores.items() if name not in stale}, front=()
+        changed,
+        scores={name: score for name, score in model.scores.items() if name not in stale},
+        front=tuple(configured(member, ranges, whole, **options) for member in model.front),
     )
 
 
