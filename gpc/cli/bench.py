@@ -9,30 +9,51 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import gpc
-from gpc.cli.arguments import AsJson, Dtype, Target
+from gpc.cli.arguments import (
+    AsJson,
+    DecimalMark,
+    Dtype,
+    Excluded,
+    HeaderRow,
+    Inputs,
+    Separator,
+    SheetName,
+    SkipMissing,
+    Target,
+    reading_from,
+    refuse_data_flags,
+)
 from gpc.cli.output import note, write, write_json, write_line, write_table
 from gpc.cli.plots import PlotFile, check_plot, save_plot
-from gpc.codegen.errors import InputError
 from gpc.search.settings import Settings
 
 if TYPE_CHECKING:
     from gpc.bench.agreement import Agreement
     from gpc.bench.measure import Benchmark
     from gpc.codegen.ir import Floats
+    from gpc.data.arrays import TrainingData
 
 _EXAMPLE = "2.5*a*exp(-b/3.1) + sin(1.7*c)/(1 + a*a) - 0.4*sqrt(b*c)"
 _BRIEF_SEARCH = Settings(max_evaluations=30_000, random_state=0)
 
 
 def bench(
+    context: typer.Context,
     source: Annotated[
         Path | None,
         typer.Argument(metavar="[MODEL | DATA]", help="A .json model, or a table to fit briefly."),
     ] = None,
     target: Target = None,
+    inputs: Inputs = None,
+    excluded: Excluded = None,
     dtype: Dtype = "float64",
     max_rows: Annotated[int, typer.Option(metavar="N", min=1, help="The most rows to time.")] = 1_000_000,
     plot: PlotFile = None,
+    separator: Separator = None,
+    decimal: DecimalMark = None,
+    header: HeaderRow = None,
+    sheet: SheetName = None,
+    skip_missing: SkipMissing = False,
     as_json: AsJson = False,
 ) -> None:
     """Time the back ends on a model, and check that they agree.
@@ -41,11 +62,18 @@ def bench(
     """
     from gpc.bench.measure import measure
     from gpc.codegen.floats import float_format
+    from gpc.data.table import read_training_data
 
     form = float_format(dtype)
     if plot is not None:
         check_plot(plot, source)
-    model, rows = _subject(source, target, max_rows)
+    if source is None or source.suffix.lower() == ".json":
+        refuse_data_flags(context)
+        model, rows = _loaded(source, max_rows)
+    else:
+        reading = reading_from(context)
+        data = read_training_data(source, target, None, reading, inputs=inputs or (), excluded=excluded or ())
+        model, rows = _briefly_fitted(data, max_rows)
     note(f"Timing each back end on up to {len(rows):,} rows.")
     benchmark = measure(model.program, rows, form)
     if plot is not None:
@@ -60,23 +88,17 @@ def bench(
         raise typer.Exit(1)
 
 
-def _subject(source: Path | None, target: str | None, row_count: int) -> tuple[gpc.Model, Floats]:
+def _loaded(source: Path | None, row_count: int) -> tuple[gpc.Model, Floats]:
     from gpc.bench.rows import drawn
 
-    if source is not None and source.suffix.lower() != ".json":
-        return _briefly_fitted(source, target, row_count)
-    if target is not None:
-        raise InputError("--target applies only to a data file")
     model = gpc.Model.from_formula(_EXAMPLE) if source is None else gpc.load(source)
     return model, drawn(model.ranges, len(model.inputs), row_count)
 
 
-def _briefly_fitted(data_file: Path, target: str | None, row_count: int) -> tuple[gpc.Model, Floats]:
+def _briefly_fitted(data: TrainingData, row_count: int) -> tuple[gpc.Model, Floats]:
     from gpc.bench.rows import resampled
     from gpc.cli.searching import search
-    from gpc.data.table import read_training_data
 
-    data = read_training_data(data_file, target)
     return search(data, _BRIEF_SEARCH).model, resampled(data.X, row_count)
 
 

@@ -12,11 +12,19 @@ from gpc.cli.arguments import (
     AsJson,
     Backend,
     DataFile,
+    DecimalMark,
+    Excluded,
+    HeaderRow,
     HuberDelta,
+    Inputs,
     Jobs,
     ModelOutput,
+    Separator,
+    SheetName,
+    SkipMissing,
     Target,
     Weights,
+    reading_from,
 )
 from gpc.cli.code_options import CHIP_NAMES
 from gpc.cli.output import note, write, write_json, write_lines
@@ -37,6 +45,8 @@ def fit(
     context: typer.Context,
     data_file: DataFile,
     target: Target = None,
+    inputs: Inputs = None,
+    excluded: Excluded = None,
     output: ModelOutput = None,
     weights: Weights = None,
     representation: Annotated[
@@ -89,6 +99,11 @@ def fit(
     random_state: Annotated[
         int | None, _option("N", "One seed gives one model.", "--seed", unset="random")
     ] = Settings.random_state,
+    separator: Separator = None,
+    decimal: DecimalMark = None,
+    header: HeaderRow = None,
+    sheet: SheetName = None,
+    skip_missing: SkipMissing = False,
     as_json: AsJson = False,
 ) -> None:
     """Search for a formula that predicts one column from the others.
@@ -101,7 +116,9 @@ def fit(
     settings = replace(Settings(**options), start=start or None)
     settings.check()
     check_destination(output, data_file)
-    data = read_training_data(data_file, target, weights)
+    data = read_training_data(
+        data_file, target, weights, reading_from(context), inputs=inputs or (), excluded=excluded or ()
+    )
 
     from gpc.cli.searching import search  # only now: a mistake is reported without waiting for Numba
 

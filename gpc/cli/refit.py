@@ -6,13 +6,27 @@ from typing import Annotated
 import typer
 
 import gpc
-from gpc.cli.arguments import AsJson, DataFile, HuberDelta, ModelFile, ModelOutput, Weights
+from gpc.cli.arguments import (
+    AsJson,
+    DataFile,
+    DecimalMark,
+    HeaderRow,
+    HuberDelta,
+    ModelFile,
+    ModelOutput,
+    Separator,
+    SheetName,
+    SkipMissing,
+    Weights,
+    reading_from,
+)
 from gpc.cli.output import note, write_json
 from gpc.cli.saving import check_destination, save
 from gpc.cli.summary import describe, note_doubts, write_model
 
 
 def refit(
+    context: typer.Context,
     model_file: ModelFile,
     data_file: DataFile,
     target: Annotated[
@@ -28,6 +42,11 @@ def refit(
         list[float] | None,
         typer.Option(metavar="NUMBER", help="A constant to leave as it is; may be repeated."),
     ] = None,
+    separator: Separator = None,
+    decimal: DecimalMark = None,
+    header: HeaderRow = None,
+    sheet: SheetName = None,
+    skip_missing: SkipMissing = False,
     as_json: AsJson = False,
 ) -> None:
     """Keep a model's structure and fit its constants to new data.
@@ -41,7 +60,9 @@ def refit(
 
     model = gpc.load(model_file)
     check_destination(output, data_file)
-    data = read_data_for(data_file, model.inputs, model.used_inputs, target or model.target, weights)
+    data = read_data_for(
+        data_file, model.inputs, model.used_inputs, target or model.target, weights, reading_from(context)
+    )
     with noting_compilation():
         model = model.refit(data.X, data.y, data.weights, loss=loss, huber_delta=huber_delta, hold=hold or ())
     path = save(model := replace(model, target=data.target), output)

@@ -8,10 +8,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gpc.cli.arguments import AsJson, ModelFile, Weights
+from gpc.cli.arguments import (
+    AsJson,
+    DecimalMark,
+    HeaderRow,
+    ModelFile,
+    Separator,
+    SheetName,
+    SkipMissing,
+    Weights,
+    reading_from,
+    refuse_data_flags,
+)
 from gpc.cli.code_options import CHIP_NAMES, CodeDtype, Libm, Ranges, Tolerance, Whole, load_with_options
 from gpc.cli.output import write, write_json, write_line, write_table
-from gpc.codegen.errors import InputError
 
 if TYPE_CHECKING:
     from gpc.firmware.verification import Trial, Verification
@@ -20,6 +30,7 @@ _FAILED = 1
 
 
 def verify(
+    context: typer.Context,
     model_file: ModelFile,
     data_file: Annotated[
         Path | None,
@@ -38,6 +49,11 @@ def verify(
         str | None, typer.Option(metavar="COLUMN", help="The measured column.  [default: the model's target]")
     ] = None,
     weights: Weights = None,
+    separator: Separator = None,
+    decimal: DecimalMark = None,
+    header: HeaderRow = None,
+    sheet: SheetName = None,
+    skip_missing: SkipMissing = False,
     as_json: AsJson = False,
 ) -> None:
     """Compile the C that export writes, run it, and report its error and its cost.
@@ -48,11 +64,12 @@ def verify(
 
     model = load_with_options(model_file, tolerance, libm, ranges, whole)
     if data_file:
-        data = read_data_for(data_file, model.inputs, model.used_inputs, target or model.target, weights)
+        data = read_data_for(
+            data_file, model.inputs, model.used_inputs, target or model.target, weights, reading_from(context)
+        )
         verification = model.verify(data.X, data.y, data.weights, mcu=mcu, dtype=dtype)
-    elif target or weights:
-        raise InputError("--target and --weights name columns of a data file, and none was given")
     else:
+        refuse_data_flags(context)
         verification = model.verify(mcu=mcu, dtype=dtype)
     if as_json:
         write_json(_document(verification))

@@ -61,6 +61,9 @@ def test_a_plot_without_matplotlib_says_what_to_install(refusal, monkeypatch):
         ("--plot times.doc", "png, svg, pdf"),
         ("--plot absent/times.png", "folder does not exist"),
         ("law.json --target y", "only to a data file"),
+        ("law.json --header 0", "--header applies only to a data file"),
+        ("data.csv --exclude z", "no column 'z'"),
+        ("data.csv --sheet one", "--sheet does not apply"),
         ("--dtype half", "'half'"),
     ],
 )

@@ -122,3 +122,13 @@ def test_every_representation_shows_predicts_and_exports_alike(gpc, representati
     )
     exported, rows = runpy.run_path("f.py")["f"], np.loadtxt("data.csv", delimiter=",", skiprows=1)
     assert [exported(*row[:3]) for row in rows.tolist()] == pytest.approx(predicted)
+
+
+@pytest.mark.parametrize("choice", ["--exclude id", "--input [red] --input =1+1"])
+def test_columns_are_chosen_by_names_that_stay_text(gpc, choice):
+    rows = [f"run {a};{a};{b};{a * b}" for a in range(1, 6) for b in range(1, 6)]
+    Path("data.csv").write_text("\n".join(["[bold]Trial", "id;[red];=1+1;[/y]", *rows]))
+    _, out, err = gpc(*FIT, *choice.split())
+    assert load("model.json").inputs == ("[red]", "=1+1")
+    assert all(name in out for name in ("[red]", "=1+1", "[/y]"))
+    assert "'[bold]Trial'" in err

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,8 +19,8 @@ def test_predictions_are_printed_exactly(gpc, dtype, backend):
 
 
 def test_columns_are_matched_by_name(gpc):
-    Path("new.csv").write_text("note,b,a\nfirst,2,1\n,4,8\n")
-    assert gpc("predict", "law.json", "new.csv") == (0, "y\n2.5\n7.0\n", "")
+    Path("new.csv").write_text("note,b,a\nfirst,2,1\n,4,4\n")
+    assert gpc("predict", "law.json", "new.csv") == (0, "y\n2.5\n4.0\n", "")
 
 
 def test_a_constant_model_gives_a_value_for_each_row(gpc):
@@ -51,3 +52,49 @@ def test_unusable_data_is_refused(refusal, text, cause):
 @pytest.mark.parametrize("flag", ["--dtype", "--backend"])
 def test_unknown_choices_are_refused(refusal, flag):
     assert "'other'; choose from" in refusal("predict", "law.json", "data.csv", flag, "other")
+
+
+def test_rows_outside_the_training_ranges_are_counted(gpc):
+    Path("new.csv").write_text("a,spare,b\n1,99,4\n5,2,0.5\n2,2,8\n3,2,3\n")
+    assert gpc("predict", "law.json", "new.csv").err == (
+        "Outside the training ranges: 2 of 4 rows "
+        "('a' is not within 1 to 4 on 1; 'b' is not within 1 to 4 on 2).\n"
+    )
+
+
+@pytest.mark.parametrize("dtype", ["float64", "fixed"])
+def test_a_skipped_row_keeps_its_place(gpc, dtype):
+    Path("new.csv").write_text("a,b\n1,2\nNA,2\n4,4\n")
+    _, out, err = gpc("predict", "law.json", "new.csv", "--skip-missing", "--dtype", dtype)
+    assert list(map(float, out.split()[1:])) == pytest.approx([2.5, np.nan, 4], rel=1e-2, nan_ok=True)
+    assert err == "An input is missing on 1 of 3 rows, which read nan.\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "heading"),
+    [("=1+1", "'=1+1"), ("@a", "'@a"), ("a;=1", '"a;=1"'), ("a,b", '"a,b"'), ("[red]", "[red]")],
+)
+def test_the_heading_stays_text(gpc, name, heading):
+    replace(Model.from_formula("a"), target=name).save("named.json")
+    assert gpc("predict", "named.json", "data.csv").out.splitlines()[0] == heading
+
+
+@pytest.mark.parametrize(
+    ("command", "wanted"),
+    [
+        ("predict law.json", "y\n2.5\n4.0\n"),
+        ("refit law.json", "3*a/b + 1"),
+        ("verify law.json", "measured on 2 rows"),
+    ],
+)
+def test_commands_share_the_flags_for_reading(gpc, command, wanted):
+    Path("new.txt").write_text("b a y\nm m s\n2,000 1 2,5\n4 4,000 4\n3 NA 1\n")
+    flags = ["--separator", "space", "--decimal", ",", "--header", 1, "--skip-missing"]
+    _, out, err = gpc(*command.split(), "new.txt", *flags)
+    assert wanted in out
+    assert "1 of 3 rows" in err
+
+
+@pytest.mark.parametrize("flag", ["--separator", "--decimal"])
+def test_a_sign_that_cannot_serve_is_refused(refusal, flag):
+    assert flag in refusal("predict", "law.json", "data.csv", flag, "e")
