@@ -43,7 +43,7 @@ def _read_text(text: str, source: str, reading: Reading) -> tuple[Sheet, str]:
 
 
 def _separator(text: str) -> str:
-    """The sniffer sees only the signs of a typical row, since a title or a ragged row would make it give up."""
+    """The sniffer sees only the signs of a typical row: a title or a ragged row would make it give up."""
     lines = list(islice(filter(None, map(str.strip, _QUOTED.sub("_", text).splitlines())), SAMPLED_ROWS))
     signs = ["_".join(sign for sign in _SEPARATORS if sign in line) for line in lines]
     telling = [each for at, each in enumerate(signs) if each or at >= len(lines) // 2]
