@@ -6,16 +6,27 @@ from typing import Annotated
 import typer
 
 import gpc
-from gpc.cli.arguments import ModelFile, check_output, file_to_write
+from gpc.cli.arguments import (
+    DecimalMark,
+    HeaderRow,
+    ModelFile,
+    Separator,
+    SheetName,
+    SkipMissing,
+    check_output,
+    file_to_write,
+    reading_from,
+    refuse_data_flags,
+)
 from gpc.cli.output import write_line
-from gpc.codegen.errors import InputError
 from gpc.files import write_atomically
 
 
 def report(
+    context: typer.Context,
     model_file: ModelFile,
     data_file: Annotated[
-        Path | None, typer.Argument(metavar="[DATA]", help="Rows to compare the model with.")
+        Path | None, typer.Argument(metavar="DATA", help="Rows to compare the model with.")
     ] = None,
     target: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="The measured column.  [default: the model's own]")
@@ -23,19 +34,26 @@ def report(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", parser=file_to_write, help="Where to write.")
     ] = "report.html",  # type: ignore[assignment]  # the parser is given the default too
+    separator: Separator = None,
+    decimal: DecimalMark = None,
+    header: HeaderRow = None,
+    sheet: SheetName = None,
+    skip_missing: SkipMissing = False,
 ) -> None:
     """Write one HTML page with a model's formula, front, plots and code."""
     from gpc.data.table import read_data_for
     from gpc.report.page import render_page
 
-    if target is not None and data_file is None:
-        raise InputError("--target names a column of DATA; give a data file too")
+    if data_file is None:
+        refuse_data_flags(context)
     model, data = gpc.load(model_file), None
     sources = [model_file] if data_file is None else [model_file, data_file]
     for source in sources:
         check_output(output, source)
     if data_file is not None:
         used = {name for member in (model, *model.front) for name in member.used_inputs}
-        data = read_data_for(data_file, model.inputs, sorted(used), target or model.target, None)
+        data = read_data_for(
+            data_file, model.inputs, sorted(used), target or model.target, None, reading_from(context)
+        )
     write_atomically(output, render_page(model, data, [source.name for source in sources]))
     write_line(str(output))

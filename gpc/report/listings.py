@@ -5,14 +5,13 @@ import math
 from gpc.codegen.errors import InputError
 from gpc.firmware.evidence import doubts
 from gpc.firmware.exporting import c_files
-from gpc.firmware.options import Options
+from gpc.firmware.options import OWN_TOLERANCE, Options
 from gpc.firmware.planning import models_error
 from gpc.model import Model
 from gpc.report.markup import Markup, doubt, html, joined, lines, note
 from gpc.report.scores import is_priced
 
 _MOST_INSTRUCTIONS = 2000  # proving and checking more would hold up the page
-_OWN_TOLERANCE = 1.5  # in a formula's own errors; the search prices cheap members with this
 _TOO_LONG = "It is too long for this page; gpc export writes it."
 
 
@@ -29,7 +28,7 @@ def _c_as_priced(model: Model, most_letters: int) -> Markup:
     tolerance, error = Options.of(model.settings).tolerance, models_error(model)
     if not (is_priced([model]) and tolerance and tolerance <= error < math.inf):
         return _c(model, most_letters)
-    looser = _OWN_TOLERANCE * error
+    looser = OWN_TOLERANCE * error
     warning = doubt(f"This formula misses the tolerance of {tolerance:g}. Its C is made for {looser:.3g}.")
     return joined([warning, _c(model.with_options(tolerance=looser), most_letters)])
 

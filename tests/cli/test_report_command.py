@@ -16,9 +16,9 @@ def test_data_and_output_are_optional(gpc):
     assert "need rows" in Path("report.html").read_text(encoding="utf-8")
 
 
-def test_the_measured_column_may_have_another_name(gpc):
-    Path("other.csv").write_text("load,b,spare,a\n4,1,1,1\n7,1,1,2\n")
-    assert gpc("report", "law.json", "other.csv", "--target", "load").status == 0
+def test_flags_say_how_the_data_are_read(gpc):
+    Path("other.csv").write_text("load,b,spare,a\n4,1,1,1\n5,1,1,\n7,1,1,2\n")
+    assert gpc("report", "law.json", "other.csv", "--target", "load", "--skip-missing").status == 0
     assert "measured load" in Path("report.html").read_text(encoding="utf-8")
 
 
@@ -28,7 +28,7 @@ def test_the_measured_column_may_have_another_name(gpc):
         ("law.json -o law.json", "the file being read"),
         ("law.json data.csv -o data.csv", "the file being read"),
         ("law.json -o pages/", "names a folder"),
-        ("law.json --target y", "give a data file"),
+        ("law.json --target y", "only to a data file"),
         ("law.json data.csv --target z", "no column 'z'"),
         ("law.json absent.csv", "absent.csv"),
     ],
