@@ -119,7 +119,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         result = fit(data, Settings(**self.get_params(deep=False)))
         self.model_, self.evaluations_, self.history_ = result.model, result.evaluations, result.history
         self.genome_, self.tables_ = result.genome, result.tables
-        self.front_ = list(self.model_.front)
+        self.front_ = self.model_.front
         self.tolerance_reached_ = result.tolerance_reached
         if result.tolerance_reached is False:
             warnings.warn(result.shortfall, stacklevel=2)

@@ -26,6 +26,7 @@ from gpc.codegen.parser import names_in, parse
 from gpc.data.arrays import check_present, measurements, rows_for
 from gpc.files import FilePath
 from gpc.firmware.options import OWN_TOLERANCE, Options, formulas_error
+from gpc.notebook import Front, model_html
 from gpc.runtime import interpreter, prediction
 from gpc.runtime.choice import BACKENDS
 
@@ -270,6 +271,9 @@ class Model:
             f"<Model {formula}>" if self.target is None else f"<Model {self.target} = {formula}>"
         )
 
+    def _repr_html_(self) -> str:
+        return model_html(self)
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Model):
             return NotImplemented
@@ -325,4 +329,4 @@ def _checked_history(history: Mapping[str, Sequence[float]]) -> Mapping[str, tup
 def _checked_front(front: Sequence[Model], inputs: Sequence[str]) -> tuple[Model, ...]:
     if any(member.inputs != inputs or member.front for member in front):
         raise InputError("each member of a front has the model's inputs and no front of its own")
-    return tuple(front)
+    return Front(front)

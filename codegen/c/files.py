@@ -35,10 +35,7 @@ _NO_FAST_MATH = """\
 #error "compile this with -fno-fast-math: range reduction depends on the order of additions"
 #endif"""
 _ON_AVR = "#ifdef __AVR__\n{}\n#endif"
-_SHORT_DOUBLE = (
-    "#pragma GCC diagnostic push /* avr-libc's float functions return its double, which is a float too */\n"
-    '#pragma GCC diagnostic ignored "-Wdouble-promotion"'
-)
+_SHORT_DOUBLE = '#pragma GCC diagnostic ignored "-Wdouble-promotion" /* its double is a float */'
 _C_LINKAGE = '#ifdef __cplusplus\nextern "C" {{\n#endif\n\n{}\n\n#ifdef __cplusplus\n}}\n#endif'
 
 
@@ -103,9 +100,12 @@ def _code(
     )
     lines = body.lines if body.columns else ["(void)inputs;", *body.lines]
     code = _joined(*body.definitions, str(Function(of_function + interface.prototype, lines)))
-    if interface.form is FLOAT32 and _calls_libm(code):
-        return _joined(_ON_AVR.format(_SHORT_DOUBLE), code, _ON_AVR.format("#pragma GCC diagnostic pop"))
-    return code
+    if interface.form is not FLOAT32 or not _calls_libm(code):
+        return code
+    if not of_function:  # nothing follows in its own file
+        return _joined(_ON_AVR.format(_SHORT_DOUBLE), code)
+    start, end = f"#pragma GCC diagnostic push\n{_SHORT_DOUBLE}", "#pragma GCC diagnostic pop"
+    return _joined(_ON_AVR.format(start), code, _ON_AVR.format(end))
 
 
 def _words(code: str) -> set[str]:

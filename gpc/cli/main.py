@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from gpc.cli import bench, export, fit, importing, predict, refit, reproduce, show, tinygp, verify
+from gpc.cli import bench, export, fit, importing, predict, refit, report, reproduce, show, tinygp, verify
 from gpc.cli.output import note, write
 from gpc.codegen.errors import InputError
 
@@ -26,6 +26,7 @@ for command in (
     export.export,
     verify.verify,
     refit.refit,
+    report.report,
     bench.bench,
     reproduce.reproduce,
 ):

@@ -59,7 +59,7 @@ def training_data(X: Any, y: Any, sample_weight: Any = None) -> TrainingData:
 
 def check_finite_rows(rows: NDArray[Any], names: Sequence[str] | None) -> None:
     for column in np.flatnonzero(~np.isfinite(rows).all(axis=0)):
-        _check_finite(rows[:, column], _column_label(names[column] if names else int(column)))
+        _check_finite(rows[:, column], _column_label(names[int(column)] if names else int(column)))
 
 
 def rows_for(X: Any, inputs: Sequence[str], used_columns: Iterable[int]) -> NDArray[Any]:
