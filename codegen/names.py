@@ -31,6 +31,11 @@ def quote(name: str) -> str:
     return "`" + name.replace("`", "``") + "`"
 
 
+def is_formula(text: object) -> bool:
+    """As opposed to a name."""
+    return isinstance(text, str) and not text.strip().isidentifier()
+
+
 def unquote(token: str) -> str:
     return token[1:-1].replace("``", "`") if token.startswith("`") else token
 

@@ -28,7 +28,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     operators : names such as ["add", "mul", "sqrt"]
         By default + - * /, square, sqrt, exp, log, sin, cos, tanh and constant powers. Any formula may
         also be multiplied by a constant and have one added.
-    loss : "mse", "mae", "huber", "max" or "relative"
+    loss : "mse", "mae", "huber", "max", "relative", or a formula of `prediction`, `target` and `error`
     huber_delta : the error at which "huber" turns from square to linear
         By default a tenth of the target's spread
     max_size : the most nodes in a printed formula

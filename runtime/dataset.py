@@ -85,7 +85,7 @@ class Dataset(Columns):
         self.loss = loss
         self.extra_columns = np.arange(self.input_count, len(self.lines))
         self.unit = 1.0 if loss.is_relative or loss.is_summed else power_of_two_near(float(np.abs(y).max()))
-        self.unit = loss.threshold or self.unit
+        self.unit = loss.threshold or loss.typical or self.unit
         shares = np.ones(len(y)) if weights is None else weights / weights.max()
         sizes = _magnitudes(y, loss) if loss.is_relative else np.full(len(y), self.unit)
         weight = shares * (sizes.min() / sizes) ** 2

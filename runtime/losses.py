@@ -7,6 +7,7 @@ import numpy as np
 
 from gpc.codegen.errors import check_choice
 from gpc.codegen.ir import Floats, Programs
+from gpc.codegen.names import is_formula
 from gpc.codegen.parser import parse
 
 # The columns that a dataset keeps after its inputs; `Dataset` says what they hold.
@@ -39,6 +40,9 @@ class Loss:
     is_relative: bool = False
     is_summed: bool = False  # over the rows, where other losses are means
     threshold: float = 0.0  # Huber's, in the target's units
+    # A user's formula has units of its own. Its size for a constant, and its power of the error.
+    typical: float = 0.0
+    order: float = 1.0
 
     def in_units_of(self, scale: float) -> Loss:
         """For a target that is divided by the scale."""
@@ -79,6 +83,11 @@ _HUBER_SHARE = 0.1  # of the target's spread
 
 
 def loss_for(name: str, y: Floats, huber_delta: float | None = None) -> Loss:
+    """`name` may also be a formula."""
+    if is_formula(name):
+        from gpc.runtime.formula_loss import formula_loss
+
+        return formula_loss(name, y)
     check_choice("loss", name, LOSSES)
     if not LOSSES[name].threshold:
         return LOSSES[name]

@@ -63,7 +63,8 @@ def fit(
         str | None, _option("LIST", "Operators separated by commas, such as add,mul,div,sqrt.")
     ] = None,
     loss: Annotated[
-        str, _option("NAME", "What to minimise: mse, mae, huber, max or relative.")
+        str,
+        _option("NAME|FORMULA", "What to minimise: mse, mae, huber, max, relative, or such as 'error**4'."),
     ] = Settings.loss,
     huber_delta: HuberDelta = None,
     max_size: Annotated[int, _option("N", "The most nodes in a formula.")] = Settings.max_size,

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from gpc.cli.output import note, write_line, write_table
+from gpc.codegen.names import is_formula
 from gpc.firmware.options import Options
 
 if TYPE_CHECKING:
@@ -89,7 +90,7 @@ def is_chosen(member: Model, model: Model) -> bool:
 
 
 def loss_label(loss: object) -> str:
-    return "RMSE" if loss == "mse" else f"{loss} loss"
+    return "RMSE" if loss == "mse" else "loss" if is_formula(loss) else f"{loss} loss"
 
 
 def _describe_formula(model: Model) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from gpc.codegen.errors import InputError
 from gpc.data.arrays import check_present
-from gpc.firmware.options import Options, dtype_name
+from gpc.firmware.options import Options, check_loss_of_code, dtype_name
 from gpc.model import Model
 
 Range = tuple[float, float]
@@ -28,6 +28,8 @@ def configured(
 ) -> Model:
     """See `Model.with_options`."""
     given = {name: value for name, value in options.items() if value is not None}
+    if "tolerance" in given:
+        check_loss_of_code(model.settings.get("loss"))
     settings = {
         **model.settings,
         **given,

@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any
 
 from gpc.codegen.errors import InputError, check_choice
+from gpc.codegen.names import is_formula
 from gpc.runtime.chips.toolchain import CHIPS
 
 FIXED = "fixed"
@@ -35,6 +36,7 @@ class Options:
             raise InputError(f"libm must be True or False, not {libm!r}")
         if tolerance is not None and not (isinstance(tolerance, Real) and 0 < float(tolerance) < math.inf):
             raise InputError(f"tolerance must be a positive number, not {tolerance!r}")
+        tolerance = None if is_formula(settings.get("loss")) else tolerance  # see `check_loss_of_code`
         uses_libm = name != FIXED and (mcu is None if libm is None else bool(libm))
         return cls(
             name,
@@ -50,12 +52,19 @@ class Options:
 
     @property
     def measure(self) -> str:
-        return {"max": "worst error", "mse": "RMSE"}.get(self.loss, f"{self.loss} loss")
+        others = "loss" if is_formula(self.loss) else f"{self.loss} loss"
+        return {"max": "worst error", "mse": "RMSE"}.get(self.loss, others)
 
     @property
     def priced_chip(self) -> str:
         """Whose costs decide between approximations."""
         return self.mcu or ("cortex-m0plus" if self.dtype == FIXED else "cortex-m4f")
+
+
+def check_loss_of_code(loss: object) -> None:
+    """Only for those is it known how much of a tolerance an error of the code takes."""
+    if is_formula(loss):
+        raise InputError("a tolerance for the C needs a built-in loss, and not a formula")
 
 
 def dtype_name(dtype: object) -> str:

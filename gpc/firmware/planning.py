@@ -6,6 +6,7 @@ import numpy as np
 
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Floats
+from gpc.codegen.names import is_formula
 from gpc.codegen.routines.steps import OutOfReach
 from gpc.firmware.attempts import Attempts, best_within
 from gpc.firmware.code import Code
@@ -34,7 +35,12 @@ def plan(model: Model, dtype: object = None) -> Code:
 
 
 def models_error(model: Model) -> float:
-    return formulas_error(model.scores)
+    """In the target's units, which a user's own loss need not have."""
+    return (
+        model.scores.get("mae", 0.0)
+        if is_formula(model.settings.get("loss"))
+        else formulas_error(model.scores)
+    )
 
 
 def room_for(attempts: Attempts) -> float:

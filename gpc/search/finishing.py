@@ -20,7 +20,7 @@ from gpc.search.snapping import Snapper
 
 _POLISH, _IN_A_HURRY, _ON_ALL_ROWS = Effort(40, 1e-5), Effort(3, 1e-4), Effort(4, 1e-7)
 _PROBE_ROWS = 256
-_NEARLY_EXACT = 1000  # times the precision
+_NEARLY_EXACT = 1000  # times the loss that rounding leaves
 _LARGEST_PHASE = 100
 
 
@@ -33,6 +33,7 @@ class Finisher:
     fits_constants: bool
     slack: float  # see `shorten_constants`
     precision: float  # see `Snapper`
+    exact_loss: float
 
     def finished(self, draft: Programs) -> Programs:
         is_exact = self.are_nearly_exact(self.losses(draft))[0]
@@ -60,7 +61,7 @@ class Finisher:
         return self.sample.in_target_units(self.backend.losses(programs, self.sample))
 
     def are_nearly_exact(self, losses: Floats) -> Flags:
-        return losses < _NEARLY_EXACT * self.precision
+        return losses < _NEARLY_EXACT * self.exact_loss
 
     def refitted(
         self, programs: Programs, effort: Effort, data: Dataset | None = None, free: Flags | None = None

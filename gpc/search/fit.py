@@ -198,6 +198,7 @@ class _Fit:
             self.settings.fit_iterations > 0,
             self._slack(),
             self.task.precision,
+            self.task.exact_loss if self.loss.typical else self.task.precision,
         )
 
     def _model(self, formula: Programs, **more_scores: float) -> Model:

@@ -44,6 +44,7 @@ class Criteria:
     resolution: float  # losses below this are rounding errors, and count as equal
     row_count: float  # as many as would tell as much, if all weighed alike
     input_count: int
+    order: float = 1.0  # the loss grows as this power of the errors
 
     def admits(self, formula: Programs) -> bool:
         return bool(self.rules.are_allowed(formula)[0] and printed_size(formula) <= self.rules.max_size)
@@ -81,7 +82,7 @@ class Criteria:
         symbols = description_lengths(
             formulas, self.rules.surcharges(formulas), self.row_count, self.input_count
         )
-        return np.lexsort((prices, residuals + symbols))
+        return np.lexsort((prices, residuals / self.order + symbols))
 
     def _undominated(self, contenders: Sequence[Contender]) -> list[Contender]:
         prices, losses = [each.price for each in contenders], [each.loss for each in contenders]

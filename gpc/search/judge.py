@@ -50,7 +50,8 @@ class Judge:
         row_count, input_count = shares.sum() ** 2 / np.square(shares).sum(), len(self.data.inputs)
         if self.everything.loss.reduction.combine == "max":  # which only the extreme rows decide
             row_count = min(row_count, _EXTREME_ROWS * math.sqrt(row_count))
-        return Criteria(self._rules, self.settings.tolerance, resolution, row_count, input_count)
+        order = self.everything.loss.order
+        return Criteria(self._rules, self.settings.tolerance, resolution, row_count, input_count, order)
 
     def contenders(self, formulas: Iterable[Programs], criteria: Criteria) -> list[Contender]:
         """A suspect must fit the typical row far better than the rest, or it has only caught outliers."""

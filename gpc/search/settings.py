@@ -8,7 +8,8 @@ from numbers import Integral, Real
 from typing import Any
 
 from gpc.codegen.errors import InputError, check_choice
-from gpc.firmware.options import Options, dtype_name
+from gpc.codegen.names import is_formula
+from gpc.firmware.options import Options, check_loss_of_code, dtype_name
 from gpc.representations.parameters import PARAMETERS, Common
 from gpc.runtime.choice import BACKENDS
 
@@ -67,7 +68,12 @@ class Settings:
 
         if not callable(self.representation):
             check_choice("representation", self.representation, REPRESENTATIONS)
-        check_choice("loss", self.loss, LOSSES)
+        if is_formula(self.loss):
+            from gpc.runtime.formula_loss import parsed_loss
+
+            parsed_loss(self.loss)
+        else:
+            check_choice("loss", self.loss, LOSSES)
         check_choice("backend", self.backend, BACKENDS)
         self._check_combinations()
         Options.of({"mcu": self.mcu, "dtype": self.dtype})
@@ -145,6 +151,8 @@ class Settings:
     def _check_combinations(self) -> None:
         if self.huber_delta is not None and self.loss != "huber":
             raise InputError(f"huber_delta belongs to the loss huber, not to {self.loss}")
+        if self.tolerance and (self.mcu or self.dtype):
+            check_loss_of_code(self.loss)
         if self.classic not in (True, False):
             raise InputError(f"classic must be True or False, not {self.classic!r}")
         if callable(self.representation) and (self.classic or self.parameters):

@@ -48,6 +48,10 @@ class Task:
 
     @cached_property
     def exact_loss(self) -> float:
+        if self.loss.typical:
+            return float(
+                self.loss.typical * min(self.precision / (self.data.deviation or 1), 1) ** self.loss.order
+            )
         return (
             self.precision / float(np.abs(self.sample.y).mean()) if self.loss.is_relative else self.precision
         )

@@ -27,7 +27,8 @@ _HUNT_SOLVED, _HUNT_AHEAD, _HUNT_BEHIND, _HUNT_HOPELESS = 3.0, 1.5, 0.7, 0.08  #
 class Team:
     def __init__(self, task: Task, generator: np.random.Generator) -> None:
         self.task, self.generator = task, generator
-        self.evolution, self._lookout = Evolution(task, FLOAT32, generator), Lookout(task, generator)
+        form = FLOAT64 if task.loss.typical else FLOAT32  # which the user's units may not fit
+        self.evolution, self._lookout = Evolution(task, form, generator), Lookout(task, generator)
         self._is_wide = len(task.units.columns) > MOST_INPUTS
         self.hunt = Hunt(task, generator) if Hunt.suits(task) and not self._is_wide else None
         self._stuck: set[Strand] = set()
@@ -119,4 +120,6 @@ class Team:
     @property
     def _relative_error(self) -> float:
         least = min((strand.best_loss for strand in self.strands), default=math.inf)
-        return least / (1 if self.task.loss.is_relative else self.task.data.deviation)
+        if (loss := self.task.loss).typical:
+            return float((least / loss.typical) ** (1 / loss.order))
+        return least / (1 if loss.is_relative else self.task.data.deviation)

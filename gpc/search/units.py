@@ -42,6 +42,8 @@ class Units:
         )
         scales = np.array([_scale(reach) for reach in np.maximum(abs(low - centres), abs(high - centres))])
         mean, deviation = mean_and_deviation(data.y, np.full(len(data.y), 1 / len(data.y)))
+        if loss.typical:  # its formula is written for the user's units
+            return cls(columns, centres, scales, 0.0, 1.0)
         if loss.is_relative:
             return cls(columns, centres, scales, 0.0, power_of_two_near(float(abs(data.y).max())))
         return cls(columns, centres, scales, mean, power_of_two_near(deviation))
