@@ -9,7 +9,8 @@ from gpc.codegen.ir import Floats, Programs, used_columns
 from gpc.runtime.interpreter import Interpreter, evaluate
 from gpc.runtime.poles import Boxes, halved, subdivide
 
-_MOST_DOUBTFUL, _FOLLOWED = 1 << 15, 64  # boxes
+_MOST_DOUBTFUL, _FOLLOWED = (1 << 11, 1 << 15), 64  # boxes; the first for a long program and for a short
+_WORK = 1 << 21  # boxes in doubt times instructions
 _HALVINGS_TO_A_POINT = 60  # of each input
 _NEARBY, _UNBOUNDED = 1e-6, 1e3  # at a pole, the value is so many times those within this share of the box
 
@@ -29,7 +30,8 @@ def prove(program: Programs, box: Boxes, form: FloatFormat = FLOAT64) -> Proof:
     farthest = np.where(-box[0, :, 0] > box[0, :, 1], box[0, :, 0], box[0, :, 1])
     if (np.abs(farthest[used_columns(program)]) > float(np.finfo(form.dtype).max)).any():
         return Proof(box, farthest, True)
-    cleared, doubtful = subdivide(program, box, Interpreter(), form, _MOST_DOUBTFUL)
+    most_doubtful = int(np.clip(_WORK // len(program.code), *_MOST_DOUBTFUL))
+    cleared, doubtful = subdivide(program, box, Interpreter(), form, most_doubtful)
     if len(doubtful) == 0:
         return Proof(cleared)
     if form is not FLOAT64 and not (precise := prove(program, box)).is_proved:

@@ -14,7 +14,7 @@ from gpc.cli.output import write, write_json, write_line, write_lines
 from gpc.cli.summary import describe, front_of, is_chosen, write_front, write_model
 from gpc.codegen.errors import InputError
 
-_SIMPLIFYING_SECONDS = 1.0
+_SIMPLIFYING_SECONDS = 0.5
 _ON_ONE_LINE = ("latex", "unicode")
 
 
