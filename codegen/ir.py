@@ -70,9 +70,12 @@ class HasOperands(Protocol):
     def operands(self) -> tuple[int, ...]: ...
 
 
-def count_uses(code: Sequence[HasOperands], result: int, given: Collection[int] = ()) -> Counter[int]:
-    """Of each value that the result needs. What the `given` values need is left out."""
-    uses, pending = Counter([result]), [result]
+def count_uses(
+    code: Sequence[HasOperands], result: int | list[int], given: Collection[int] = ()
+) -> Counter[int]:
+    """Of each value that the result, or the results, need. What the `given` values need is left out."""
+    uses = Counter(result if isinstance(result, list) else [result])
+    pending = list(uses)
     while pending:
         if (value := pending.pop()) not in given:
             pending += {at for at in code[value].operands if at not in uses}

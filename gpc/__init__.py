@@ -7,10 +7,11 @@ if TYPE_CHECKING:
     from gpc.codegen.errors import InputError
     from gpc.estimator import SymbolicRegressor
     from gpc.evaluator import Evaluator
-    from gpc.model import Model, load
+    from gpc.joint import JointModel, load
+    from gpc.model import Model
     from gpc.population import Population
 
-__all__ = ["Evaluator", "InputError", "Model", "Population", "SymbolicRegressor", "load"]
+__all__ = ["Evaluator", "InputError", "JointModel", "Model", "Population", "SymbolicRegressor", "load"]
 
 # Imported on first use: `gpc --help` must not wait for Numba, nor `predict` for scikit-learn.
 _HOMES = {
@@ -19,7 +20,8 @@ _HOMES = {
     "Model": "gpc.model",
     "Population": "gpc.population",
     "SymbolicRegressor": "gpc.estimator",
-    "load": "gpc.model",
+    "JointModel": "gpc.joint",
+    "load": "gpc.joint",
 }
 
 

@@ -1,19 +1,19 @@
 """The search as a scikit-learn estimator."""
 
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import used_columns
-from gpc.data.arrays import check_finite_rows, rows_for, training_data
-from gpc.search.fit import fit
+from gpc.data.arrays import check_finite_rows, data_by_target, rows_for
+from gpc.joint import joined
+from gpc.search.fit import fit, for_each_target
 from gpc.search.settings import Settings
 
 
@@ -48,7 +48,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     Attributes
     ----------
-    model_ : the chosen `Model`
+    model_ : the chosen `Model`. If `y` has several columns it is a `JointModel`, and `front_`, `history_`,
+        `genome_` and `tables_` are lists with an entry for each.
     front_ : the best `Model` of each size, smallest first
     evaluations_ : how many formulas were tried
     tolerance_reached_ : whether the model is within the tolerance, if there is one. A miss also warns.
@@ -114,14 +115,22 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         with _as_input_error():
             validate_data(self, X, skip_check_array=True)
             X = X if _is_frame(X) else validate_data(self, X, ensure_all_finite=False)
-            y = column_or_1d(y, warn=True) if isinstance(y, np.ndarray) and y.shape[1:] == (1,) else y
-        data = training_data(X, y, sample_weight)
-        result = fit(data, Settings(**self.get_params(deep=False)))
-        self.model_, self.evaluations_, self.history_ = result.model, result.evaluations, result.history
-        self.genome_, self.tables_ = result.genome, result.tables
-        self.front_ = self.model_.front
-        self.tolerance_reached_ = result.tolerance_reached
-        if result.tolerance_reached is False:
+        tables = data_by_target(X, y, sample_weight)
+        settings = for_each_target(Settings(**self.get_params(deep=False)), len(tables))
+        results = [fit(data, settings) for data in tables]
+
+        def gathered(values: Iterable[Any]) -> Any:
+            return list(values) if len(results) > 1 else next(iter(values))
+
+        self.model_ = joined([result.model for result in results])
+        self.evaluations_ = sum(result.evaluations for result in results)
+        self.front_ = gathered(result.model.front for result in results)
+        self.history_ = gathered(result.history for result in results)
+        self.genome_ = gathered(result.genome for result in results)
+        self.tables_ = gathered(result.tables for result in results)
+        misses = [result for result in results if result.tolerance_reached is False]
+        self.tolerance_reached_ = None if self.tolerance is None else not misses
+        for result in misses:
             warnings.warn(result.shortfall, stacklevel=2)
         return self
 
@@ -135,6 +144,11 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             with _as_input_error():
                 X = validate_data(self, X, reset=False)
         return self.model_.predict(X, backend=self.backend)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.multi_output = True
+        return tags
 
 
 def _is_frame(X: Any) -> bool:

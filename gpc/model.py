@@ -287,11 +287,6 @@ class Model:
         return type(self), tuple(dict(part) if isinstance(part, Mapping) else part for part in parts)
 
 
-def load(path: FilePath) -> Model:
-    """Read a model that `Model.save` wrote. The file is checked, and no code in it is run."""
-    return model_file.read(path, Model)
-
-
 def _checked_program(program: Programs, inputs: Sequence[str]) -> Programs:
     verify(program, len(inputs))
     if len(program.outputs) != 1:

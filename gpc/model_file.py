@@ -28,17 +28,26 @@ _NON_FINITE = ("NaN", "Infinity", "-Infinity")  # JSON has no such numbers, so t
 _JSON_NAMES = {dict: "an object", list: "a list", str: "a string", int: "a whole number"}
 
 
-def write(path: FilePath, model: Model) -> None:
-    write_atomically(path, json.dumps(to_document(model), indent=2) + "\n")
+def write(path: FilePath, *models: Model) -> None:
+    """Several are the members of a joint model."""
+    documents = [to_document(model) for model in models]
+    document = (
+        documents[0] if len(models) == 1 else {"format": FORMAT, "version": VERSION, "members": documents}
+    )
+    write_atomically(path, json.dumps(document, indent=2) + "\n")
 
 
-def read(path: FilePath, make_model: Callable[..., Model]) -> Model:
+def read[Whole](
+    path: FilePath, make_model: Callable[..., Model], join: Callable[[list[Model]], Whole]
+) -> Whole:
     with explaining_failure("load", path):
         content = Path(path).read_bytes()
     try:
         document = _parse_json(content)
         _check_format(document)
-        return _from_document(document, make_model)
+        assert isinstance(document, dict)
+        parts = _items(document, "members", dict) if "members" in document else [document]
+        return join([_from_document(part, make_model) for part in parts])
     except InputError as error:
         raise InputError(printable(f"cannot load {path}: {error}")) from None
 

@@ -6,7 +6,16 @@ import pytest
 
 @pytest.mark.parametrize(
     "name",
-    ["estimator", "evaluator", "model", "population", "genomes.karva", "genomes.listing", "genomes.prefix"],
+    [
+        "estimator",
+        "evaluator",
+        "joint",
+        "model",
+        "population",
+        "genomes.karva",
+        "genomes.listing",
+        "genomes.prefix",
+    ],
 )
 def test_the_examples_run(name):
     failed, attempted = doctest.testmod(importlib.import_module(f"gpc.{name}"))

@@ -96,7 +96,14 @@ def _code(
     body: Body = (
         routine_body(routine, name, inputs, of_helpers)
         if routine
-        else formula_body(program, name, inputs, interface.number_type, of_helpers)
+        else formula_body(
+            program,
+            name,
+            inputs,
+            [f"outputs[{macro}]" for macro in interface.output_macros],
+            interface.number_type,
+            of_helpers,
+        )
     )
     lines = body.lines if body.columns else ["(void)inputs;", *body.lines]
     code = _joined(*body.definitions, str(Function(of_function + interface.prototype, lines)))

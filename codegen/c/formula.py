@@ -10,7 +10,12 @@ from gpc.codegen.passes.expansion import expand_operators
 
 
 def formula_body(
-    program: Programs, name: str, inputs: Sequence[str], number_type: NumberType, storage: str
+    program: Programs,
+    name: str,
+    inputs: Sequence[str],
+    outputs: Sequence[str],
+    number_type: NumberType,
+    storage: str,
 ) -> Body:
     dialect = Dialect(
         inputs=inputs,
@@ -24,7 +29,9 @@ def formula_body(
         f"const {number_type.name} {temporary} = {text};" for temporary, text in body.temporaries.items()
     ]
     helpers = [f"{storage} {_helper(helper, number_type.name)}" for helper in body.helpers]
-    return Body(helpers, [*lines, f"return {body.result};"], body.columns)
+    openings = [f"{output} =" for output in outputs] or ["return"]
+    lines += [f"{opening} {result};" for opening, result in zip(openings, body.results, strict=True)]
+    return Body(helpers, lines, body.columns)
 
 
 def _with_suffix(spelling: Spelling, suffix: str) -> Spelling:

@@ -37,6 +37,14 @@ class Interface:
             f"{self.name.upper()}_INPUT_{stem}" for stem in identifiers(inputs, taken.__contains__, str.upper)
         ]
 
+    @cached_property
+    def output_macros(self) -> list[str]:
+        """For each output's place, if there are several."""
+        targets = [str(own.target) for _, own in self.description.outputs]
+        return [
+            f"{self.name.upper()}_OUTPUT_{stem}" for stem in identifiers(targets, "COUNT".__eq__, str.upper)
+        ]
+
     @property
     def count_macro(self) -> str:
         return f"{self.name.upper()}_INPUT_COUNT"
@@ -48,12 +56,16 @@ class Interface:
 
     @property
     def prototype(self) -> str:
+        if self.output_macros:
+            outputs = f"{self.number_type.name} outputs[{self.name.upper()}_OUTPUT_COUNT]"
+            return f"void {self.name}({self.parameter}, {outputs})"
         return f"{self.number_type.name} {self.name}({self.parameter})"
 
     def definitions(self, used: Collection[int]) -> str:
         parts = [
             f"#define {self.count_macro} {len(self.macros)}",
             self._places(used),
+            self._outputs(),
             self._shifts(),
             self._limits(),
         ]
@@ -78,6 +90,18 @@ class Interface:
             for column, definition in enumerate(definitions)
         ]
         return "\n".join([comment("Where each input goes in the array."), *lines]) if lines else ""
+
+    def _outputs(self) -> str:
+        if not self.output_macros:
+            return ""
+        places = [
+            *enumerate(self.output_macros),
+            (len(self.output_macros), f"{self.name.upper()}_OUTPUT_COUNT"),
+        ]
+        heading = comment(
+            "Where each result goes, in the order of the formulas above. The arrays must not overlap."
+        )
+        return "\n".join([heading, *(f"#define {macro} {place}" for place, macro in places)])
 
     def _shifts(self) -> str:
         if self.form:

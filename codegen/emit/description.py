@@ -21,9 +21,12 @@ class Description:
     scores: Mapping[str, float] = field(default_factory=dict)
     whole_inputs: Collection[str] = ()  # that are passed unscaled
     evidence: Sequence[str] = ()  # sentences about the code
+    outputs: Sequence[tuple[Programs, Description]] = ()  # if there are several
 
     def summary(self, program: Programs) -> list[str]:
         """Lines that state the formula and its error."""
+        if self.outputs:
+            return [line for formula, own in self.outputs for line in ("", *own.summary(formula))][1:]
         return [
             *_wrapped(self._equation(program)),
             "",

@@ -31,7 +31,7 @@ def emit_python(program: Programs, description: Description, name: str, arrays: 
 def _on_numbers(body: Statements, parameters: Sequence[str]) -> list[str]:
     """NumPy's scalars would wrap around, warn or round to float32."""
     conversions = (f"{parameters[column]} = float({parameters[column]})" for column in body.columns)
-    return [*conversions, *_assignments(body), f"return {body.result}"]
+    return [*conversions, *_assignments(body), f"return {', '.join(body.results)}"]
 
 
 def _on_arrays(body: Statements, parameters: Sequence[str]) -> list[str]:
@@ -40,8 +40,9 @@ def _on_arrays(body: Statements, parameters: Sequence[str]) -> list[str]:
         f"{parameters[column]} = np.asarray({parameters[column]}, float)" for column in body.columns
     )
     shape = f"np.broadcast_shapes({', '.join(f'np.shape({each})' for each in parameters)})"
-    work = (f"    {line}" for line in (*_assignments(body), f"_result = {body.result}"))
-    return [*conversions, 'with np.errstate(all="ignore"):', *work, f"return np.full({shape}, _result)"]
+    results = ", ".join(f"np.full(_shape, {result})" for result in body.results)
+    work = (f"    {line}" for line in (*_assignments(body), f"return {results}"))
+    return [*conversions, f"_shape = {shape}", 'with np.errstate(all="ignore"):', *work]
 
 
 def _assignments(body: Statements) -> list[str]:

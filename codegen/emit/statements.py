@@ -29,21 +29,21 @@ class Statements(NamedTuple):
     helpers: list[HelperFunction]
     columns: list[int]  # the inputs that are read
     temporaries: dict[str, str]
-    result: str
+    results: list[str]
 
 
 def statements(program: Programs, dialect: Dialect) -> Statements:
-    """What the program's first output needs, with each repeated value computed once."""
-    code, (output, *_) = infix.distinct_values(program)
-    uses = count_uses(code, output)
+    """What the program's outputs need, with each repeated value computed once."""
+    code, outputs = infix.distinct_values(program)
+    uses = count_uses(code, outputs)
     writer = _Writer(code, dialect)
     for value in sorted(uses):
         writer.write(value)
-        if value != output and code[value].operands:
+        if (value not in outputs or uses[value] > 1) and code[value].operands:
             writer.name_if_needed(value, uses[value])
     columns = sorted(code[value].column for value in uses if code[value].op == INPUT)
-    result = infix.render(writer.expressions[output])
-    return Statements(list(writer.helpers.values()), columns, writer.temporaries, result)
+    results = [infix.render(writer.expressions[output]) for output in outputs]
+    return Statements(list(writer.helpers.values()), columns, writer.temporaries, results)
 
 
 class _Writer:

@@ -12,8 +12,11 @@ _LARGEST_MULTIPLIED = 2**53  # every float beyond is whole
 
 
 def expand_operators(program: Programs, names: Collection[str] = ()) -> Programs:
-    """Whole powers become multiplications, and the named operators their `expansion`. No value repeats."""
-    builder, (code, (output, *_)) = Builder(), distinct_values(program)
+    """Whole powers become multiplications, and the named operators their `expansion`.
+
+    No value repeats within what one output needs.
+    """
+    builder, (code, outputs) = Builder(), distinct_values(program)
 
     def expanded(_: int, step: Instruction, operands: Sequence[int]) -> int:
         last = code[step.right]
@@ -24,9 +27,11 @@ def expand_operators(program: Programs, names: Collection[str] = ()) -> Programs
             return _inline(str(BY_OPCODE[step.op].expansion), operands, builder)
         return builder.copy(step, operands)
 
-    distinct, (result,) = distinct_values(builder.finish(builder.include(code, output, expanded)))
+    distinct, results = distinct_values(
+        builder.finish(*(builder.include(code, each, expanded) for each in outputs))
+    )
     tidy = Builder()
-    return tidy.finish(tidy.include(distinct, result))
+    return tidy.finish(*(tidy.include(distinct, result) for result in results))
 
 
 def _inline(formula: str, arguments: Sequence[int], builder: Builder) -> int:

@@ -23,6 +23,7 @@ from gpc.cli.arguments import (
     reading_from,
     refuse_data_flags,
 )
+from gpc.cli.loading import Only, load_chosen, single
 from gpc.cli.output import note, write, write_json, write_line, write_table
 from gpc.cli.plots import PlotFile, check_plot, save_plot
 from gpc.search.settings import Settings
@@ -49,6 +50,7 @@ def bench(
     dtype: Dtype = "float64",
     max_rows: Annotated[int, typer.Option(metavar="N", min=1, help="The most rows to time.")] = 1_000_000,
     plot: PlotFile = None,
+    only: Only = None,
     separator: Separator = None,
     decimal: DecimalMark = None,
     header: HeaderRow = None,
@@ -69,7 +71,7 @@ def bench(
         check_plot(plot, source)
     if source is None or source.suffix.lower() == ".json":
         refuse_data_flags(context)
-        model, rows = _loaded(source, max_rows)
+        model, rows = _loaded(source, only, max_rows)
     else:
         reading = reading_from(context)
         data = read_training_data(source, target, None, reading, inputs=inputs or (), excluded=excluded or ())
@@ -88,10 +90,10 @@ def bench(
         raise typer.Exit(1)
 
 
-def _loaded(source: Path | None, row_count: int) -> tuple[gpc.Model, Floats]:
+def _loaded(source: Path | None, only: str | None, row_count: int) -> tuple[gpc.Model, Floats]:
     from gpc.bench.rows import drawn
 
-    model = gpc.Model.from_formula(_EXAMPLE) if source is None else gpc.load(source)
+    model = gpc.Model.from_formula(_EXAMPLE) if source is None else single(load_chosen(source, only))
     return model, drawn(model.ranges, len(model.inputs), row_count)
 
 

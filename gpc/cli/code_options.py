@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -39,22 +38,17 @@ Whole = Annotated[
         help="An input that is a whole number; may be repeated, or '' for none.  [default: as in training]",
     ),
 ]
-Pick = Annotated[
-    int | None, typer.Option(metavar="SIZE", help="Take the member of the front that has this size.")
-]
 CHIP_NAMES = "|".join(CHIPS)
 
 
-def load_with_options(
-    path: Path,
-    pick: int | None,
+def with_flags(
+    model: gpc.Model | gpc.JointModel,
     tolerance: float | None,
     libm: bool | None,
     ranges: list[str] | None,
     whole: list[str] | None,
-) -> gpc.Model:
-    model = gpc.load(path)
-    return (model if pick is None else model.pick(pick)).with_options(
+) -> gpc.Model | gpc.JointModel:
+    return model.with_options(
         ranges=parsed_ranges(ranges),
         whole=[name for name in whole if name] if whole else None,
         tolerance=tolerance,

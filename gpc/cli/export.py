@@ -8,7 +8,8 @@ from typing import Annotated
 import typer
 
 from gpc.cli.arguments import ModelFile, check_output
-from gpc.cli.code_options import CodeDtype, Libm, Pick, Ranges, Tolerance, Whole, load_with_options
+from gpc.cli.code_options import CodeDtype, Libm, Ranges, Tolerance, Whole, with_flags
+from gpc.cli.loading import Only, Pick, load_chosen, single
 from gpc.cli.output import note, write_line
 from gpc.codegen.errors import InputError, check_choice
 from gpc.files import explaining_failure, write_atomically
@@ -19,6 +20,7 @@ def export(
     language: Annotated[str, typer.Option("--to", metavar="c|python|numpy", help="The language.")],
     name: Annotated[str, typer.Option(metavar="NAME", help="The name of the function and its files.")] = "f",
     folder: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write.")] = Path(),
+    only: Only = None,
     pick: Pick = None,
     dtype: CodeDtype = None,
     tolerance: Tolerance = None,
@@ -42,17 +44,24 @@ def export(
     if language != "c" and (
         single_header or arduino or self_test or whole or (tolerance, libm) != (None, None)
     ):
-        raise InputError("of the options, only --name, --pick, --range and --output apply to Python")
-    model = load_with_options(model_file, pick, tolerance, libm, ranges, whole)
+        raise InputError("of the options, only --name, --only, --pick, --range and --output apply to Python")
+    model = with_flags(load_chosen(model_file, only, pick), tolerance, libm, ranges, whole)
     if language != "c":
         _write({f"{name}.py": model.to_python(name, arrays=language == "numpy")}, folder, model_file)
         return
     from gpc.firmware.evidence import doubts
-    from gpc.firmware.exporting import c_files
+    from gpc.firmware.exporting import c_files, joint_c_files
+    from gpc.joint import members_of
 
     layout = "header" if single_header else "arduino" if arduino else "files"
-    _write(c_files(code := model.code(dtype), name, layout, self_test).files, folder, model_file)
-    for doubt in doubts(code):
+    codes = [member.code(dtype) for member in members_of(single(model) if self_test else model)]
+    source = (
+        joint_c_files(model.program, codes, name, layout)
+        if codes[1:]
+        else c_files(codes[0], name, layout, self_test)
+    )
+    _write(source.files, folder, model_file)
+    for doubt in (doubt for code in codes for doubt in doubts(code)):
         note(doubt)
 
 

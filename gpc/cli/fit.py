@@ -22,7 +22,6 @@ from gpc.cli.arguments import (
     Separator,
     SheetName,
     SkipMissing,
-    Target,
     Weights,
     reading_from,
 )
@@ -44,7 +43,10 @@ def _option(metavar: str, purpose: str, *flags: str, unset: str | None = None) -
 def fit(
     context: typer.Context,
     data_file: DataFile,
-    target: Target = None,
+    targets: Annotated[
+        list[str] | None,
+        _option("COLUMN", "The column to predict; may be repeated.", "--target", unset="the last"),
+    ] = None,
     inputs: Inputs = None,
     excluded: Excluded = None,
     output: ModelOutput = None,
@@ -111,20 +113,30 @@ def fit(
 
     Without -o the model is saved as model.json, or model-2.json and so on.
     """
-    from gpc.data.table import read_training_data
+    from gpc.data.table import read_data_by_target
 
     options = {field.name: context.params[field.name] for field in fields(Settings)}
     settings = replace(Settings(**options), start=start or None)
     settings.check()
     check_destination(output, data_file)
-    data = read_training_data(
-        data_file, target, weights, reading_from(context), inputs=inputs or (), excluded=excluded or ()
+    tables = read_data_by_target(
+        data_file, targets or (), weights, reading_from(context), inputs or (), excluded or ()
     )
 
     from gpc.cli.searching import search  # only now: a mistake is reported without waiting for Numba
+    from gpc.joint import joined
+    from gpc.search.fit import for_each_target
 
-    result = search(data, settings)
-    _report(result, save(result.model, output), as_json)
+    settings = for_each_target(settings, len(tables))
+    results = [search(data, settings) for data in tables]
+    path = save(joined([result.model for result in results]), output)
+    if as_json:
+        documents = [_document(result) for result in results]
+        write_json({"file": str(path), **(documents[0] if len(results) == 1 else {"members": documents})})
+    for result in results:
+        if not as_json:
+            _write_result(result, is_first=result is results[0])
+        _note_outcome(result, path)
 
 
 def _course(result: Result) -> dict[str, Any]:
@@ -136,20 +148,29 @@ def _course(result: Result) -> dict[str, Any]:
     }
 
 
-def _report(result: Result, path: Path, as_json: bool) -> None:
-    model, reached = result.model, result.tolerance_reached
-    if as_json:
-        effort = {"evaluations": result.evaluations, "seconds": result.seconds}
-        write_json(
-            {"file": str(path), **effort, "tolerance_reached": reached, **describe(model), **_course(result)}
-        )
-    else:
-        if result.genome:
-            write_lines(str(result.genome))
-        else:
-            write_front(model)
+def _document(result: Result) -> dict[str, Any]:
+    effort = {"evaluations": result.evaluations, "seconds": result.seconds}
+    return {
+        **effort,
+        "tolerance_reached": result.tolerance_reached,
+        **describe(result.model),
+        **_course(result),
+    }
+
+
+def _write_result(result: Result, is_first: bool) -> None:
+    if not is_first:
         write()
-        write_model(model)
+    if result.genome:
+        write_lines(str(result.genome))
+    else:
+        write_front(result.model)
+    write()
+    write_model(result.model)
+
+
+def _note_outcome(result: Result, path: Path) -> None:
+    model, reached = result.model, result.tolerance_reached
     note(f"Tried {result.evaluations:,} formulas in {result.seconds:.1f} s. Saved the model as {path}")
     note_doubts(model)
     if reached is False:

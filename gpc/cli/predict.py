@@ -19,14 +19,15 @@ from gpc.cli.arguments import (
     SkipMissing,
     reading_from,
 )
-from gpc.cli.code_options import Libm, Pick, Ranges, Tolerance, Whole, load_with_options
+from gpc.cli.code_options import Libm, Ranges, Tolerance, Whole, with_flags
+from gpc.cli.loading import Only, Pick, load_chosen
 from gpc.cli.output import note, write
 from gpc.codegen.names import printable
 from gpc.firmware.options import DTYPES
 
 if TYPE_CHECKING:
+    from gpc import JointModel, Model
     from gpc.codegen.ir import Floats
-    from gpc.model import Model
 
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 
@@ -37,6 +38,7 @@ def predict(
     data_file: DataFile,
     dtype: Annotated[str, typer.Option(metavar="|".join(DTYPES), help="The number format.")] = "float64",
     backend: Backend = "auto",
+    only: Only = None,
     pick: Pick = None,
     tolerance: Tolerance = None,
     libm: Libm = None,
@@ -56,32 +58,36 @@ def predict(
     import numpy as np
 
     from gpc.data.table import read_rows
+    from gpc.joint import members_of
 
-    model = load_with_options(model_file, pick, tolerance, libm, ranges, whole)
+    model = with_flags(load_chosen(model_file, only, pick), tolerance, libm, ranges, whole)
     rows = read_rows(data_file, model.inputs, model.used_inputs, reading_from(context))
     is_complete = ~np.isnan(rows).any(axis=1)
-    values = np.full(len(rows), np.nan)
-    values[is_complete] = model.predict(rows if is_complete.all() else rows[is_complete], dtype, backend)
-    _write_column(model.target or "prediction", values)
+    members = members_of(model)
+    values, complete = (
+        np.full((len(rows), len(members)), np.nan),
+        rows if is_complete.all() else rows[is_complete],
+    )
+    values[is_complete] = model.predict(complete, dtype, backend).reshape(len(complete), len(members))
+    _write_columns([member.target or "prediction" for member in members], values)
     total = f"of {len(rows):,} rows"
     if incomplete := np.count_nonzero(~is_complete):
         note(f"An input is missing on {incomplete:,} {total}, which read nan.")
-    if undefined := np.count_nonzero(is_complete & ~np.isfinite(values)):
+    if undefined := np.count_nonzero(is_complete & ~np.isfinite(values).all(axis=1)):
         note(f"The formula has no finite value on {undefined:,} {total}.")
     _note_extrapolation(model, rows, "valid" if ranges else "training")
 
 
-def _write_column(name: str, values: Floats) -> None:
-    heading = printable(name)
-    # A spreadsheet would run the heading as a formula, even between quotes.
-    heading = "'" + heading if heading.lstrip().startswith(_FORMULA_SIGNS) else heading
-    # The Unix dialect always quotes, which keeps the heading one cell where semicolons separate.
-    dialect = csv.unix_dialect if ";" in heading else csv.excel
-    csv.writer(sys.stdout, dialect, lineterminator="\n").writerow([heading])
-    write("\n".join(map(repr, values.tolist())))
+def _write_columns(names: list[str], values: Floats) -> None:
+    # A spreadsheet would run a heading as a formula, even between quotes.
+    headings = ["'" * name.lstrip().startswith(_FORMULA_SIGNS) + name for name in map(printable, names)]
+    # The Unix dialect always quotes, which keeps a heading one cell where semicolons separate.
+    dialect = csv.unix_dialect if ";" in "".join(headings) else csv.excel
+    csv.writer(sys.stdout, dialect, lineterminator="\n").writerow(headings)
+    write("\n".join(map(",".join, zip(*(map(repr, column) for column in values.T.tolist()), strict=True))))
 
 
-def _note_extrapolation(model: Model, rows: Floats, kind: str) -> None:
+def _note_extrapolation(model: Model | JointModel, rows: Floats, kind: str) -> None:
     import numpy as np
 
     is_outside = np.zeros(len(rows), bool)

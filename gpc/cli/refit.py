@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-import gpc
 from gpc.cli.arguments import (
     AsJson,
     DataFile,
@@ -20,6 +19,7 @@ from gpc.cli.arguments import (
     Weights,
     reading_from,
 )
+from gpc.cli.loading import Only, load_chosen, single
 from gpc.cli.output import note, write_json
 from gpc.cli.saving import check_destination, save
 from gpc.cli.summary import describe, note_doubts, write_model
@@ -42,6 +42,7 @@ def refit(
         list[float] | None,
         typer.Option(metavar="NUMBER", help="A constant to leave as it is; may be repeated."),
     ] = None,
+    only: Only = None,
     separator: Separator = None,
     decimal: DecimalMark = None,
     header: HeaderRow = None,
@@ -58,7 +59,7 @@ def refit(
     from gpc.cli.searching import noting_compilation
     from gpc.data.table import read_data_for
 
-    model = gpc.load(model_file)
+    model = single(load_chosen(model_file, only))
     check_destination(output, data_file)
     data = read_data_for(
         data_file, model.inputs, model.used_inputs, target or model.target, weights, reading_from(context)

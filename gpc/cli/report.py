@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-import gpc
 from gpc.cli.arguments import (
     DecimalMark,
     HeaderRow,
@@ -18,6 +17,7 @@ from gpc.cli.arguments import (
     reading_from,
     refuse_data_flags,
 )
+from gpc.cli.loading import Only, load_chosen, single
 from gpc.cli.output import write_line
 from gpc.files import write_atomically
 
@@ -34,6 +34,7 @@ def report(
     output: Annotated[
         Path, typer.Option("--output", "-o", metavar="FILE", parser=file_to_write, help="Where to write.")
     ] = "report.html",  # type: ignore[assignment]  # the parser is given the default too
+    only: Only = None,
     separator: Separator = None,
     decimal: DecimalMark = None,
     header: HeaderRow = None,
@@ -46,7 +47,7 @@ def report(
 
     if data_file is None:
         refuse_data_flags(context)
-    model, data = gpc.load(model_file), None
+    model, data = single(load_chosen(model_file, only)), None
     sources = [model_file] if data_file is None else [model_file, data_file]
     for source in sources:
         check_output(output, source)

@@ -9,7 +9,7 @@ import typer
 
 import gpc
 from gpc.cli.arguments import AsJson, ModelFile
-from gpc.cli.code_options import Pick
+from gpc.cli.loading import Only, Pick, load_chosen
 from gpc.cli.output import write, write_json, write_line, write_lines
 from gpc.cli.summary import describe, front_of, is_chosen, write_front, write_model
 from gpc.codegen.errors import InputError
@@ -25,6 +25,7 @@ def _flag(name: str, purpose: str) -> Any:
 def show(
     model_file: ModelFile,
     front: Annotated[bool, _flag("front", "List the best formula of each size.")] = False,
+    only: Only = None,
     pick: Pick = None,
     latex: Annotated[bool, _flag("latex", "Print LaTeX.")] = False,
     unicode: Annotated[bool, _flag("unicode", "Print with raised powers and root signs.")] = False,
@@ -43,28 +44,45 @@ def show(
         raise InputError(f"choose {' or '.join(f'--{form}' for form in forms)}, or add --json to get each")
     if front and (pick is not None or digits is not None):
         raise InputError("--pick and --digits are for one formula, not for --front")
-    model = _loaded(model_file, pick, is_simplified=not ir)
-    shown = model if digits is None else model.rounded(digits)
+    from gpc.joint import members_of
+
+    models = [
+        each if each.scores or ir else _shortest(each)
+        for each in members_of(load_chosen(model_file, only, pick))
+    ]
+    pairs = [(model, model if digits is None else model.rounded(digits)) for model in models]
     if as_json:
-        write_json(_document(shown, forms) | ({} if digits is None else _rounding(model, shown)))
+        documents = [
+            _document(shown, forms) | ({} if digits is None else _rounding(model, shown))
+            for model, shown in pairs
+        ]
+        write_json(documents[0] if len(documents) == 1 else {"members": documents})
         return
-    form, spell = next(iter(forms.items()), (None, str))
-    if front:
-        write_front(shown, spell) if form in (None, *_ON_ONE_LINE) else _write_each(shown, spell)
-    else:
-        write_lines(spell(shown)) if form else write_model(shown)
-    if digits is not None:
-        write_line(_cost_of_rounding(model, shown, digits))
+    for model, shown in pairs:
+        if len(models) > 1:
+            write_line(f"{model.target}:")
+        _write(shown, forms, front)
+        if digits is not None:
+            write_line(_cost_of_rounding(model, shown, digits))
 
 
-def _loaded(model_file: ModelFile, pick: int | None, is_simplified: bool) -> gpc.Model:
-    """A fitted model was simplified before it was scored."""
-    model = gpc.load(model_file) if pick is None else gpc.load(model_file).pick(pick)
-    if model.scores or not is_simplified:
-        return model
+def _shortest(model: gpc.Model) -> gpc.Model:
+    """Only for one without scores: a fitted model was simplified before it was scored."""
     from gpc.shortest import shortest
 
     return shortest(model, _SIMPLIFYING_SECONDS)
+
+
+def _write(model: gpc.Model, forms: dict[str, Callable[[gpc.Model], str]], front: bool) -> None:
+    form, spell = next(iter(forms.items()), (None, str))
+    if front and form in (None, *_ON_ONE_LINE):
+        write_front(model, spell)
+    elif front:
+        _write_each(model, spell)
+    elif form:
+        write_lines(spell(model))
+    else:
+        write_model(model)
 
 
 def _document(model: gpc.Model, forms: dict[str, Callable[[gpc.Model], str]]) -> dict[str, Any]:

@@ -24,12 +24,12 @@ from gpc.cli.code_options import (
     CHIP_NAMES,
     CodeDtype,
     Libm,
-    Pick,
     Ranges,
     Tolerance,
     Whole,
-    load_with_options,
+    with_flags,
 )
+from gpc.cli.loading import Only, Pick, load_chosen, single
 from gpc.cli.output import write, write_json, write_line, write_table
 
 if TYPE_CHECKING:
@@ -49,6 +49,7 @@ def verify(
         str | None,
         typer.Option(metavar=CHIP_NAMES, help="The chip to emulate.  [default: run on this machine]"),
     ] = None,
+    only: Only = None,
     pick: Pick = None,
     dtype: CodeDtype = None,
     tolerance: Tolerance = None,
@@ -72,7 +73,7 @@ def verify(
     """
     from gpc.data.table import read_data_for
 
-    model = load_with_options(model_file, pick, tolerance, libm, ranges, whole)
+    model = single(with_flags(load_chosen(model_file, only, pick), tolerance, libm, ranges, whole))
     if data_file:
         data = read_data_for(
             data_file, model.inputs, model.used_inputs, target or model.target, weights, reading_from(context)

@@ -4,7 +4,7 @@ A frame is anything with `columns`, so neither pandas nor polars is imported her
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -55,6 +55,20 @@ def training_data(X: Any, y: Any, sample_weight: Any = None) -> TrainingData:
         inputs=tuple(names or (f"x{column}" for column in range(input_count))),
         target=next(iter(_column_names(y) or ()), None),
     )
+
+
+def data_by_target(X: Any, y: Any, sample_weight: Any = None) -> list[TrainingData]:
+    """One for each column of y. Several that have no names become y0, y1 and so on."""
+    cells = _array(y, "y")
+    if cells.ndim != 2 or cells.shape[1] < 2:
+        return [training_data(X, y, sample_weight)]
+    names = check_names(_column_names(y) or [f"y{column}" for column in range(cells.shape[1])])
+    first = training_data(X, cells[:, 0], sample_weight)
+    pairs = zip(names, cells.T, strict=True)
+    return [
+        replace(first, y=_vector(each, f"y, column {name!r}", len(first.y)), target=name)
+        for name, each in pairs
+    ]
 
 
 def check_finite_rows(rows: NDArray[Any], names: Sequence[str] | None) -> None:

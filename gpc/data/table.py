@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,6 +47,43 @@ def read_training_data(
     check_present([target], sheet.names, sheet.source)
     inputs = inputs or _other_inputs(sheet, [target, weights, *excluded])
     return _training_data(sheet, inputs, inputs, target, weights, reading)
+
+
+def read_data_by_target(
+    path: FilePath,
+    targets: Sequence[str],
+    weights: str | None,
+    reading: Reading,
+    inputs: Sequence[str],
+    excluded: Sequence[str],
+) -> list[TrainingData]:
+    """The other targets are read as inputs of the first, so that all keep the same rows."""
+    first, others = next(iter(targets), None), list(targets[1:])
+    for name in others:
+        _check_roles(name, weights, inputs, excluded)
+    if len(set(targets)) < len(targets):
+        raise InputError("a target is named twice")
+    whole = read_training_data(
+        path,
+        first,
+        weights,
+        reading,
+        inputs=[*inputs, *others] if inputs else (),
+        excluded=excluded,
+    )
+    check_present(others, whole.inputs, str(path))
+    is_input = ~np.isin(whole.inputs, others)
+    if not is_input.any():
+        raise InputError(f"{path} has no column left to be an input")
+    shared = (
+        replace(whole, X=whole.X[:, is_input], inputs=tuple(compress(whole.inputs, is_input)))
+        if others
+        else whole
+    )
+    return [
+        shared,
+        *(replace(shared, y=whole.X[:, whole.inputs.index(name)], target=name) for name in others),
+    ]
 
 
 def read_data_for(

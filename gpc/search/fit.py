@@ -95,6 +95,12 @@ def fit(
     return result._replace(model=model, seconds=time.monotonic() - start)
 
 
+def for_each_target(settings: Settings, count: int) -> Settings:
+    """They share the seed, and the time limit if there is one."""
+    settings.check()
+    return replace(settings.seeded(), time_limit=settings.time_limit and settings.time_limit / count)
+
+
 def search_formulas(
     data: TrainingData, settings: Settings, clock: Clock, on_progress: Callable[[Progress], None] | None
 ) -> Result:
