@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -25,7 +24,7 @@ from gpc.codegen.names import check_names, printable
 from gpc.codegen.parser import names_in, parse
 from gpc.data.arrays import check_present, measurements, rows_for
 from gpc.files import FilePath
-from gpc.firmware.options import OWN_TOLERANCE, Options, formulas_error
+from gpc.firmware.options import Options, own_tolerance
 from gpc.notebook import Front, model_html
 from gpc.runtime import interpreter, prediction
 from gpc.runtime.choice import BACKENDS
@@ -117,14 +116,11 @@ class Model:
         if size not in members:
             sizes = ", ".join(map(str, sorted(members)))
             raise InputError(f"the front has no formula of size {size!r}; its sizes are {sizes}")
-        member, error = members[size], formulas_error(members[size].scores)
-        if (
-            member is self
-            or "flash" not in member.scores
-            or error < (self.settings.get("tolerance") or math.inf)
-        ):
+        member = members[size]
+        looser = own_tolerance(member.scores, self.settings.get("tolerance"))
+        if member is self or "flash" not in member.scores or looser is None:
             return member
-        return replace(member, settings={**member.settings, "tolerance": OWN_TOLERANCE * error})
+        return replace(member, settings={**member.settings, "tolerance": looser})
 
     def rounded(self, digits: int) -> Model:
         """With each constant rounded to so many significant digits, and so without scores."""

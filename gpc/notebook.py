@@ -26,9 +26,9 @@ class Front(tuple["Model", ...]):
 
     def _repr_html_(self) -> str | None:
         """None has the notebook show an empty front as the tuple that it is."""
+        from gpc.labels import front_labels, written_score, written_size
         from gpc.report.formulas import formula
         from gpc.report.markup import html
-        from gpc.report.scores import front_labels, written_score, written_size
 
         if not self:
             return None

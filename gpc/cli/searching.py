@@ -11,10 +11,10 @@ from rich.live import Live
 from rich.text import Text
 
 from gpc.cli.output import note, plain_console
-from gpc.cli.summary import loss_label
 from gpc.codegen.kernels import on_compile
 from gpc.codegen.names import printable
 from gpc.data.arrays import TrainingData
+from gpc.labels import loss_label
 from gpc.search.fit import Result, fit
 from gpc.search.progress import Progress
 from gpc.search.settings import Settings

@@ -6,14 +6,13 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from gpc.cli.output import note, write_line, write_table
-from gpc.codegen.names import is_formula
 from gpc.firmware.options import Options
+from gpc.labels import CODE_LABELS, ERROR_LABELS, is_priced, loss_label, written_score
 
 if TYPE_CHECKING:
     from gpc.model import Model
 
-_SCORE_LABELS = {"rmse": "RMSE", "mae": "MAE", "max_error": "max error", "r2": "R2", "fitness": "fitness"}
-_CODE_LABELS = {"flash": "bytes", "instructions": "instructions", "delivered_loss": "loss of the C"}
+_SCORE_LABELS = {**ERROR_LABELS, "r2": "R2", "fitness": "fitness"}  # a terminal may have only ASCII
 
 
 def _formula(model: Model) -> str:
@@ -25,13 +24,13 @@ def _formula(model: Model) -> str:
 
 def write_model(model: Model) -> None:
     write_line(_formula(model) if model.target is None else f"{model.target} = {_formula(model)}")
-    scores = [f"{label} {_score(model, name)}" for name, label in _labels(model).items()]
+    scores = [f"{label} {written_score(model.scores, name)}" for name, label in _labels(model).items()]
     rows = f" on {model.scores['rows']:,.0f} rows" if "rows" in model.scores else ""
     write_line(", ".join([f"size {model.size}", *scores]) + rows)
-    if _CODE_LABELS.keys() <= model.scores.keys():
+    if is_priced([model]):
         options, (flash, instructions, loss) = (
             Options.of(model.settings),
-            (_score(model, name) for name in _CODE_LABELS),
+            (written_score(model.scores, name) for name in CODE_LABELS),
         )
         write_line(
             f"as {options.dtype} C on a {options.priced_chip}: {options.measure} {loss}, "
@@ -52,12 +51,12 @@ def note_doubts(model: Model) -> None:
 def write_front(model: Model, spell: Callable[[Model], str] = str) -> None:
     """The chosen model is marked with a star."""
     labels = {name: label for name, label in _labels(model).items() if name in ("loss", "rmse", "r2")}
-    labels = _CODE_LABELS if _CODE_LABELS.keys() <= model.scores.keys() else labels
+    labels = CODE_LABELS if is_priced([model]) else labels
     rows = [
         [
             "*" * is_chosen(member, model),
             str(member.size),
-            *(_score(member, name) for name in labels),
+            *(written_score(member.scores, name) for name in labels),
             spell(member),
         ]
         for member in front_of(model)
@@ -89,10 +88,6 @@ def is_chosen(member: Model, model: Model) -> bool:
     return member.to_ir() == model.to_ir()
 
 
-def loss_label(loss: object) -> str:
-    return "RMSE" if loss == "mse" else "loss" if is_formula(loss) else f"{loss} loss"
-
-
 def _describe_formula(model: Model) -> dict[str, Any]:
     return {
         "formula": _formula(model),
@@ -106,9 +101,3 @@ def _labels(model: Model) -> dict[str, str]:
     loss = model.settings.get("loss", "mse")
     labels = _SCORE_LABELS if loss == "mse" else {"loss": loss_label(loss), **_SCORE_LABELS}
     return {name: label for name, label in labels.items() if name in model.scores}
-
-
-def _score(model: Model, name: str) -> str:
-    if name not in model.scores:
-        return ""
-    return format(model.scores[name], ".6f" if name == "r2" else ".5g")

@@ -18,7 +18,7 @@ from gpc.firmware.data_error import error_on, scores_of_code
 from gpc.firmware.drafts import in_order
 from gpc.firmware.evidence import ROWS_PER_CONSTANT
 from gpc.firmware.gaps import corridor, rows_between, spread_rows
-from gpc.firmware.options import FIXED, OWN_TOLERANCE
+from gpc.firmware.options import FIXED, own_tolerance
 from gpc.firmware.planning import models_error
 from gpc.model import Model
 from gpc.runtime.choice import for_population, open_backend
@@ -111,9 +111,8 @@ class Candidates:
     def priced(self, model: Model) -> Model | None:
         """None if it has no code."""
         tolerance, error = self.settings.tolerance, models_error(model)
-        is_within = tolerance is None or error < tolerance
         with suppress(InputError):
-            code = (model if is_within else model.with_options(tolerance=OWN_TOLERANCE * error)).code()
+            code = model.with_options(tolerance=own_tolerance(model.scores, tolerance)).code()
             scores = {**model.scores, **scores_of_code(code, error_on(self.data, code.predict, code))}
             scores |= {
                 "proved_finite": True,

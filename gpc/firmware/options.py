@@ -13,7 +13,7 @@ from gpc.codegen.names import is_formula
 from gpc.runtime.chips.toolchain import CHIPS
 
 FIXED = "fixed"
-OWN_TOLERANCE = 1.5  # times its error, for a member of a chip's front that misses the user's
+_LOOSER = 1.5  # times the error of a formula
 DTYPES = ("float32", "float64", FIXED)
 
 
@@ -73,6 +73,12 @@ def dtype_name(dtype: object) -> str:
     name = name_of_type(dtype)
     check_choice("dtype", name, DTYPES)
     return str(name)
+
+
+def own_tolerance(scores: Mapping[str, float], tolerance: float | None) -> float | None:
+    """A cheap member of a chip's front misses the user's tolerance, and has code under a looser one."""
+    error = formulas_error(scores)
+    return _LOOSER * error if tolerance and tolerance <= error < math.inf else None
 
 
 def formulas_error(scores: Mapping[str, float]) -> float:

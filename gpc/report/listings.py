@@ -1,15 +1,12 @@
 """A model's exported code on the page."""
 
-import math
-
 from gpc.codegen.errors import InputError
 from gpc.firmware.evidence import doubts
 from gpc.firmware.exporting import c_files
-from gpc.firmware.options import OWN_TOLERANCE, Options
-from gpc.firmware.planning import models_error
+from gpc.firmware.options import Options, own_tolerance
+from gpc.labels import is_priced
 from gpc.model import Model
 from gpc.report.markup import Markup, doubt, html, joined, lines, note
-from gpc.report.scores import is_priced
 
 _MOST_INSTRUCTIONS = 2000  # proving and checking more would hold up the page
 _TOO_LONG = "It is too long for this page; gpc export writes it."
@@ -24,11 +21,9 @@ def listings(model: Model, most_letters: int) -> Markup:
 
 
 def _c_as_priced(model: Model, most_letters: int) -> Markup:
-    """The cheap members of a chip's front miss the tolerance, and have code only under a looser one."""
-    tolerance, error = Options.of(model.settings).tolerance, models_error(model)
-    if not (is_priced([model]) and tolerance and tolerance <= error < math.inf):
+    tolerance = Options.of(model.settings).tolerance
+    if not is_priced([model]) or (looser := own_tolerance(model.scores, tolerance)) is None:
         return _c(model, most_letters)
-    looser = OWN_TOLERANCE * error
     warning = doubt(f"This formula misses the tolerance of {tolerance:g}. Its C is made for {looser:.3g}.")
     return joined([warning, _c(model.with_options(tolerance=looser), most_letters)])
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from gpc.codegen.errors import InputError
 from gpc.data.arrays import TrainingData
 from gpc.firmware.options import Options
+from gpc.labels import CODE_LABELS, ERROR_LABELS, error_labels, is_priced, written_score, written_size
 from gpc.model import Model
 from gpc.report.chart import Chart
 from gpc.report.comparison import MOST_DRAWN_ROWS, WORST_ROWS, Comparison
@@ -12,7 +13,6 @@ from gpc.report.effects import effect_charts
 from gpc.report.formulas import equation
 from gpc.report.listings import listings
 from gpc.report.markup import Markup, doubt, html, joined, note, section
-from gpc.report.scores import CODE_LABELS, ERROR_LABELS, error_labels, is_priced, written_score, written_size
 from gpc.report.svg import draw
 
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from gpc.cli.summary import front_of, is_chosen
 from gpc.data.arrays import TrainingData
+from gpc.labels import front_labels, is_priced, written_score, written_size
 from gpc.model import Model
 from gpc.report.markup import Markup, html, joined, note, section
 from gpc.report.member import figures, member_sections
-from gpc.report.scores import front_labels, is_priced, written_score, written_size
 from gpc.report.search_charts import front_chart, has_front, has_history, history_charts
 from gpc.report.svg import draw
 

@@ -8,9 +8,9 @@ from gpc.cli.summary import is_chosen
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Floats
 from gpc.codegen.routines.prices import BYTES_PER_INSTRUCTION, Cost
+from gpc.labels import is_priced, name_of_loss
 from gpc.model import Model
 from gpc.report.chart import Axis, Chart, Mark
-from gpc.report.scores import is_priced, name_of_loss
 
 _COST_LABEL = f"cost (bytes + {BYTES_PER_INSTRUCTION:g} per instruction)"
 _LARGEST_DRAWN_SIZE = 10**300

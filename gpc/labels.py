@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from gpc.cli.summary import loss_label
+from gpc.codegen.names import is_formula
 
 if TYPE_CHECKING:
     from gpc.model import Model
@@ -13,6 +13,10 @@ if TYPE_CHECKING:
 ERROR_LABELS = {"rmse": "RMSE", "mae": "MAE", "max_error": "max error", "r2": "R²"}
 CODE_LABELS = {"flash": "bytes", "instructions": "instructions", "delivered_loss": "loss of the C"}
 _LARGEST_WRITTEN_COUNT = 10**9
+
+
+def loss_label(loss: object) -> str:
+    return "RMSE" if loss == "mse" else "loss" if is_formula(loss) else f"{loss} loss"
 
 
 def name_of_loss(model: Model) -> str:
