@@ -116,7 +116,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             validate_data(self, X, skip_check_array=True)
             X = X if _is_frame(X) else validate_data(self, X, ensure_all_finite=False)
         tables = data_by_target(X, y, sample_weight)
-        settings = for_each_target(Settings(**self.get_params(deep=False)), len(tables))
+        settings = for_each_target(Settings(**self.get_params(deep=False)), tables)
         results = [fit(data, settings) for data in tables]
 
         def gathered(values: Iterable[Any]) -> Any:

@@ -89,8 +89,9 @@ class JointModel:
         from gpc.firmware.exporting import joint_c_files
 
         codes = [member.code(dtype) for member in self.members]
-        for doubt in (doubt for code in codes for doubt in tolerance_doubt(code)):
-            warnings.warn(doubt, stacklevel=2)
+        for code in codes:
+            for doubt in tolerance_doubt(code):
+                warnings.warn(f"{code.model.target}: {doubt}", stacklevel=2)
         return joint_c_files(self.program, codes, name, layout)
 
     def to_python(self, name: str = "f", arrays: bool = False) -> str:
@@ -109,6 +110,11 @@ class JointModel:
         if target not in self.targets:
             raise InputError(f"the model has no target {target!r}; its targets are {listed(self.targets)}")
         return self.members[self.targets.index(target)]
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            raise AttributeError(f"a joint model has no {name!r}; take one target's model as model[target]")
 
     def __iter__(self) -> Iterator[Model]:
         return iter(self.members)

@@ -175,11 +175,15 @@ class Model:
 
     def to_named(self) -> str:
         """With a line and a name for each part that is shared or long."""
-        return readable.format_named(self.program, self.inputs, self.target or "y")
+        return readable.format_named(self.program, self.inputs, self._result_name)
 
     def to_graph(self) -> str:
         """A drawing in text."""
-        return readable.format_graph(self.program, self.inputs, self.target or "y")
+        return readable.format_graph(self.program, self.inputs, self._result_name)
+
+    @property
+    def _result_name(self) -> str:
+        return self.target or ("y" if "y" not in self.inputs else "result")
 
     def to_python(self, name: str = "f", arrays: bool = False) -> str:
         """Source text that defines `name(*inputs)`, for single numbers or, with NumPy, for arrays."""

@@ -59,6 +59,8 @@ def refit(
             f"too few rows: {len(data.y)} cannot fix {free.sum()} constants; add rows, or hold some"
         )
     program = calibrate(model.program, free, dataset, backend) if free.any() else model.program
+    if not np.isfinite(backend.losses(program, dataset)[0]):
+        raise InputError(f"the loss {options['loss']!r} is not finite for this formula on these rows")
     if unknowns:
         options["unknowns"] = dict(zip(unknowns, program.code["constant"][free].tolist(), strict=True))
     box, scores = box_of(data.X), Scorer(dataset, data.weights, backend).scores(program)

@@ -69,3 +69,14 @@ def test_the_loss_travels_in_the_model_file_and_the_model_exports(tmp_path):
 def test_a_bad_loss_is_refused(options, cause):
     with pytest.raises(InputError, match=cause):
         SymbolicRegressor(**options).fit(X, Y)
+
+
+def test_a_loss_that_is_not_finite_is_named():
+    with pytest.raises(InputError, match="not finite for this formula"):
+        Model.from_formula("exp(2*a)").refit(X, Y - 9, loss="log(prediction/target)**2")
+    with pytest.raises(InputError, match=r"the loss .* was not finite for any"):
+        fitted(1e5 * Y, "log((exp(error) + exp(-error))/2)")
+
+
+def test_the_header_states_the_loss():
+    assert f"minimise the mean of {PINBALL}" in fitted(Y, PINBALL).to_c().header

@@ -331,3 +331,9 @@ def test_a_missing_package_is_named(workbook, monkeypatch):
 @pytest.mark.parametrize("remark", ["one\ttwo", "&lt;", "a|b"])
 def test_a_sign_within_one_cell_does_not_separate(saved, remark):
     assert read(saved(f"a,id,y\n1.5,A,2\n3,{remark},4\n5,C,6\n"), inputs=["a"])[0][0] == ("a", [1.5, 3, 5])
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_short_file_keeps_its_names(tmp_path, encoding):
+    (tmp_path / "short.csv").write_text("Δt,b,y\n3,7,7\n9,8,6\n", encoding)
+    assert read_training_data(tmp_path / "short.csv").inputs == ("Δt", "b")

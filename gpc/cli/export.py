@@ -61,8 +61,9 @@ def export(
         else c_files(codes[0], name, layout, self_test)
     )
     _write(source.files, folder, model_file)
-    for doubt in (doubt for code in codes for doubt in doubts(code)):
-        note(doubt)
+    for code in codes:
+        for doubt in doubts(code):
+            note(f"{code.model.target}: {doubt}" if codes[1:] else doubt)
 
 
 def _write(files: dict[str, str], folder: Path, model_file: Path) -> None:

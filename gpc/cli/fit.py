@@ -127,7 +127,7 @@ def fit(
     from gpc.joint import joined
     from gpc.search.fit import for_each_target
 
-    settings = for_each_target(settings, len(tables))
+    settings = for_each_target(settings, tables)
     results = [search(data, settings) for data in tables]
     path = save(joined([result.model for result in results]), output)
     if as_json:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import gpc
 from gpc.cli.arguments import (
     AsJson,
     DataFile,
@@ -17,6 +18,7 @@ from gpc.cli.arguments import (
     SheetName,
     SkipMissing,
     Weights,
+    check_output,
     reading_from,
 )
 from gpc.cli.loading import Only, load_chosen, single
@@ -61,6 +63,10 @@ def refit(
 
     model = single(load_chosen(model_file, only))
     check_destination(output, data_file)
+    if output and isinstance(
+        load_chosen(model_file, None), gpc.JointModel
+    ):  # its other targets would be lost
+        check_output(output, model_file)
     data = read_data_for(
         data_file, model.inputs, model.used_inputs, target or model.target, weights, reading_from(context)
     )

@@ -47,7 +47,7 @@ def show(
     from gpc.joint import members_of
 
     models = [
-        each if each.scores or ir else _shortest(each)
+        each if each.scores or ir or front else _shortest(each)
         for each in members_of(load_chosen(model_file, only, pick))
     ]
     pairs = [(model, model if digits is None else model.rounded(digits)) for model in models]

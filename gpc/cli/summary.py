@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from gpc.cli.output import note, write_line, write_table
+from gpc.codegen.names import is_formula
 from gpc.firmware.options import Options
 from gpc.labels import CODE_LABELS, ERROR_LABELS, is_priced, loss_label, written_score
 
@@ -27,6 +28,8 @@ def write_model(model: Model) -> None:
     scores = [f"{label} {written_score(model.scores, name)}" for name, label in _labels(model).items()]
     rows = f" on {model.scores['rows']:,.0f} rows" if "rows" in model.scores else ""
     write_line(", ".join([f"size {model.size}", *scores]) + rows)
+    if is_formula(loss := model.settings.get("loss")):
+        write_line(f"the loss is the mean of {loss}")
     if is_priced([model]):
         options, (flash, instructions, loss) = (
             Options.of(model.settings),

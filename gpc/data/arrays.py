@@ -62,7 +62,8 @@ def data_by_target(X: Any, y: Any, sample_weight: Any = None) -> list[TrainingDa
     cells = _array(y, "y")
     if cells.ndim != 2 or cells.shape[1] < 2:
         return [training_data(X, y, sample_weight)]
-    names = check_names(_column_names(y) or [f"y{column}" for column in range(cells.shape[1])])
+    names = _column_names(y) or [f"y{column}" for column in range(cells.shape[1])]
+    check_present(names, names, "y")
     first = training_data(X, cells[:, 0], sample_weight)
     pairs = zip(names, cells.T, strict=True)
     return [

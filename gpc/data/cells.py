@@ -56,7 +56,9 @@ def read_text(path: FilePath, source: str) -> str:
 
 
 def decoded(content: bytes, source: str) -> str:
-    text = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+    # On a few rows its ranking is no guide, and other text is hardly ever valid UTF-8.
+    text = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if text is None or "\0" in str(text):
         raise InputError(
             f"{source} is not a text file that gpc can read; save it as CSV or plain text in UTF-8"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gpc.codegen.ir import constant_count
+from gpc.codegen.names import is_formula
 from gpc.firmware.code import Code
 from gpc.firmware.deviation import Deviation
 from gpc.firmware.domain import MOST_CHECKED, Domain
@@ -51,6 +52,8 @@ def closeness(code: Code, deviation: Deviation) -> Iterator[str]:
 
 
 def on_the_data(code: Code) -> Iterator[str]:
+    if is_formula(code.options.loss):
+        yield f"It was fitted to minimise the mean of {code.options.loss}."
     if code.model.settings.get("is_widened"):
         yield "The valid ranges reach beyond the training rows, where no data vouch for the formula."
     if code.was_delivered:

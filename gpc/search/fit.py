@@ -1,7 +1,7 @@
 """From a table to a model: sample the rows, search, finish, score and choose."""
 
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
@@ -95,9 +95,21 @@ def fit(
     return result._replace(model=model, seconds=time.monotonic() - start)
 
 
-def for_each_target(settings: Settings, count: int) -> Settings:
-    """They share the seed, and the time limit if there is one."""
+def for_each_target(settings: Settings, tables: Sequence[TrainingData]) -> Settings:
+    """They share the seed, and the time limit if there is one. A later one must not fail after a search."""
     settings.check()
+    count = len(tables)
+    for data in map(weighted_rows, tables if count > 1 else ()):
+        try:
+            Dataset(
+                data.X[:, :1],
+                data.y,
+                data.weights,
+                loss_for(settings.loss, data.y, settings.huber_delta),
+                FLOAT64,
+            )
+        except InputError as error:
+            raise InputError(f"for the target {data.target!r}, {error}") from None
     return replace(settings.seeded(), time_limit=settings.time_limit and settings.time_limit / count)
 
 
@@ -153,6 +165,10 @@ class _Fit:
             search = Search(self.task, budget, self.generator)
             history = search.run(on_progress, self._must_restart)
         if search.team.evolution.archive.is_empty and budget.spent >= _FAIR_TRIAL:
+            if self.loss.typical:
+                raise InputError(
+                    f"the loss {self.settings.loss!r} was not finite for any of {budget.spent:,} formulas"
+                )
             raise InputError(
                 f"none of {budget.spent:,} formulas was finite, varied with the inputs and had at most "
                 f"{self.settings.max_size} nodes; this representation may need a larger max_size"

@@ -78,6 +78,8 @@ class Criteria:
             return np.lexsort((prices, risks, np.where(losses <= self.tolerance, 0, feared)))
         constants = np.add.reduceat(formulas.code["op"] == CONSTANT, formulas.starts[:-1], dtype=np.int64)
         freedom = np.maximum(self.row_count - constants - 1, 0)  # a constant explains one row for free
+        if not math.isfinite(baseline):  # under a user's loss, no constant need do
+            baseline = float(feared[np.isfinite(feared)].max(initial=0))
         residuals = freedom * np.log(np.minimum(feared / max(baseline, self.resolution), _HOPELESS))
         symbols = description_lengths(
             formulas, self.rules.surcharges(formulas), self.row_count, self.input_count

@@ -73,7 +73,7 @@ class Settings:
 
             parsed_loss(self.loss)
         else:
-            check_choice("loss", self.loss, LOSSES)
+            check_choice("loss", self.loss, [*LOSSES, "or a formula such as 'abs(error)**3'"])
         check_choice("backend", self.backend, BACKENDS)
         self._check_combinations()
         Options.of({"mcu": self.mcu, "dtype": self.dtype})

@@ -61,6 +61,15 @@ def test_mistaken_targets_are_refused(refusal, arguments, cause):
     assert cause in refusal("fit", "data.csv", *arguments)
 
 
+def test_nothing_is_lost_to_one_target(refusal):
+    FRAME.assign(q=FRAME["q"] * (FRAME["a"] > 2)).to_csv("two.csv", index=False)
+    assert "for the target 'q'" in refusal(
+        "fit", "two.csv", "--target", "=p", "--target", "q", "--loss", "relative"
+    )
+    joint(p="2*a", q="3*b").save("two.json")
+    assert "file being read" in refusal("refit", "two.json", "two.csv", "--only", "q", "-o", "two.json")
+
+
 def test_the_estimator_takes_several_columns():
     regressor = SymbolicRegressor(max_evaluations=1000, random_state=0).fit(
         FRAME[["a", "b"]], FRAME[["q", "=p"]]
