@@ -113,8 +113,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if y is None:
             raise InputError("SymbolicRegressor requires y to be passed, but the target y is None")
         with _as_input_error():
-            validate_data(self, X, skip_check_array=True)
-            X = X if _is_frame(X) else validate_data(self, X, ensure_all_finite=False)
+            X = validate_data(self, X, skip_check_array=_is_frame(X), ensure_all_finite=False)
         tables = data_by_target(X, y, sample_weight)
         settings = for_each_target(Settings(**self.get_params(deep=False)), tables)
         results = [fit(data, settings) for data in tables]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -93,6 +94,10 @@ class Model:
     def used_inputs(self) -> tuple[str, ...]:
         """The inputs that the formula reads, in training order."""
         return tuple(self.inputs[column] for column in self._used_columns)
+
+    @property
+    def has_finite_ranges(self) -> bool:
+        return self.ranges is not None and all(math.isfinite(end) for ends in self.ranges for end in ends)
 
     @cached_property
     def _used_columns(self) -> Indexes:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
@@ -112,10 +111,10 @@ def _from_document(document: Any, make_model: Callable[..., Model]) -> Model:
     settings = _entry(document, "settings", dict)
     whole_inputs = _items(document, "whole_inputs", str) if "whole_inputs" in document else []
 
-    def model_from(entries: Document, front: tuple[Model, ...] = ()) -> Model:
+    def model_from(entries: Document, front: tuple[Model, ...] = (), **more: Any) -> Model:
         program = parse_ir("\n".join(_items(entries, "ir", str)), inputs)
         scores = {name: _number(score, "scores") for name, score in _entry(entries, "scores", dict).items()}
-        return make_model(program, inputs, target, ranges, scores, settings, front, whole_inputs)
+        return make_model(program, inputs, target, ranges, scores, settings, front, whole_inputs, **more)
 
     members = _items(document, "front", dict)
     try:
@@ -124,7 +123,7 @@ def _from_document(document: Any, make_model: Callable[..., Model]) -> Model:
         raise InputError(f"in 'front', {error}") from None
     lines = _entry(document, "history", dict) if "history" in document else {}
     history = {name: tuple(_number(each, "history") for each in _entry(lines, name, list)) for name in lines}
-    return replace(model_from(document, front), history=history)
+    return model_from(document, front, history=history)
 
 
 def _is_null(document: Document, key: str) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import with_own_code
+from gpc.firmware.deviation import differences
 from gpc.model import Model
 
 MOST_DIGITS = 17
@@ -32,14 +33,12 @@ def rounded(model: Model, digits: int) -> Model:
 
 def shift_between(model: Model, other: Model) -> Shift | None:
     """None without finite ranges. The worst also looks at their ends."""
-    if model.ranges is None or not np.isfinite(model.ranges).all():
+    if not model.has_finite_ranges:
         return None
-    (low, high), generator = np.reshape(model.ranges, (-1, 2)).T, np.random.default_rng(0)
+    (low, high), generator = np.array(model.ranges, float).reshape(-1, 2).T, np.random.default_rng(0)
     even = generator.random((_SAMPLES, len(low)))
     shares = np.vstack([even, np.clip(even * (1 + 2 * _AT_AN_END) - _AT_AN_END, 0, 1)])
     with np.errstate(all="ignore"):
         expected, values = (each.predict(low * (1 - shares) + high * shares) for each in (model, other))
-        gaps = np.where(
-            np.isfinite(expected), np.nan_to_num(np.abs(values - expected), nan=np.inf, posinf=np.inf), 0
-        )
+        gaps = differences(values, expected, is_relative=False)
         return Shift(float(gaps.max()), float(np.hypot.reduce(gaps[:_SAMPLES]) / np.sqrt(_SAMPLES)))

@@ -1,4 +1,4 @@
-"""Proof that one formula is finite over a box, or an input where it is not; and the ranges of its values."""
+"""Proof that one formula is finite over a box, or an input where it is not."""
 
 from typing import NamedTuple
 

@@ -22,7 +22,10 @@ Only = Annotated[
 
 
 def load_chosen(path: Path, only: str | None, pick: int | None = None) -> Model | JointModel:
-    model = gpc.load(path)
+    return chosen(gpc.load(path), only, pick)
+
+
+def chosen(model: Model | JointModel, only: str | None, pick: int | None = None) -> Model | JointModel:
     if only is not None and isinstance(model, gpc.JointModel):
         model = model[only]
     elif only is not None and only != getattr(model, "target", None):

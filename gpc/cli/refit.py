@@ -21,7 +21,7 @@ from gpc.cli.arguments import (
     check_output,
     reading_from,
 )
-from gpc.cli.loading import Only, load_chosen, single
+from gpc.cli.loading import Only, chosen, single
 from gpc.cli.output import note, write_json
 from gpc.cli.saving import check_destination, save
 from gpc.cli.summary import describe, note_doubts, write_model
@@ -61,11 +61,10 @@ def refit(
     from gpc.cli.searching import noting_compilation
     from gpc.data.table import read_data_for
 
-    model = single(load_chosen(model_file, only))
+    whole = gpc.load(model_file)
+    model = single(chosen(whole, only))
     check_destination(output, data_file)
-    if output and isinstance(
-        load_chosen(model_file, None), gpc.JointModel
-    ):  # its other targets would be lost
+    if output and isinstance(whole, gpc.JointModel):  # its other targets would be lost
         check_output(output, model_file)
     data = read_data_for(
         data_file, model.inputs, model.used_inputs, target or model.target, weights, reading_from(context)

@@ -43,9 +43,11 @@ _CAUTION = 1.5  # since a guide has errors of its own between the rows
 class Candidates:
     def __init__(self, data: TrainingData, settings: Settings) -> None:
         self.data, self.settings, self._ranges = data, settings, box_of(data.X)[0].tolist()
-        self.sample = Sample(data, np.random.default_rng(0), None).data
+        self.varying = np.flatnonzero(np.ptp(data.X, axis=0) > 0)
         if settings.loss == "max" and data.X.shape[1] <= _FEW_INPUTS:
             self.sample = rows_of(data, spread_rows(data.X, _SPREAD_ROWS))
+        else:
+            self.sample = Sample(data, np.random.default_rng(0), None).data
         self._loss = loss_for(settings.loss, data.y, settings.huber_delta)
         self._backend = open_backend(for_population(settings.backend))
         self._scorer = Scorer(self._dataset(data), data.weights, self._backend)

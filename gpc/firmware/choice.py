@@ -34,7 +34,7 @@ class Selection:
     def __init__(self, candidates: Candidates, best: Model, clock: Clock) -> None:
         self.candidates, self.clock, self.tolerance = candidates, clock, candidates.settings.tolerance
         self.guides, self._families = [candidates.scored(best.program)], list[list[Model]]()
-        varying = np.flatnonzero(np.ptp(candidates.data.X, axis=0) > 0)
+        varying = candidates.varying
         is_sufficient = self.guides[0].scores["loss"] <= TRUSTED * (self.tolerance or math.inf)
         self.columns: list[int] = (
             used_columns(best.program) if is_sufficient or len(varying) > MOST_INPUTS else varying

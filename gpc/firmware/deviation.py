@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from gpc.codegen.ir import Floats
-from gpc.firmware.domain import Points
+
+if TYPE_CHECKING:  # it loads Numba, which `differences` does without
+    from gpc.firmware.domain import Points
 
 
 class Deviation(NamedTuple):

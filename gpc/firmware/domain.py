@@ -27,10 +27,6 @@ _CLOSEST = 1e-6  # of the width
 _BATCH = 1 << 18
 
 
-def has_ranges(model: Model) -> bool:
-    return model.ranges is not None and bool(np.isfinite(model.ranges).all())
-
-
 class Points(NamedTuple):
     rows: Floats
     is_every_value: bool
@@ -43,7 +39,7 @@ class Domain:
     has_headroom: bool = True
 
     def __post_init__(self) -> None:
-        if not has_ranges(self.model):
+        if not self.model.has_finite_ranges:
             raise InputError(
                 "this needs the range of each input, and the model has none; "
                 "give them with --range NAME=LOW:HIGH, or with_options(ranges=...)"

@@ -10,7 +10,7 @@ from gpc.codegen.names import is_formula
 from gpc.codegen.routines.steps import OutOfReach
 from gpc.firmware.attempts import Attempts, best_within
 from gpc.firmware.code import Code
-from gpc.firmware.domain import Domain, has_ranges
+from gpc.firmware.domain import Domain
 from gpc.firmware.options import FIXED, Options, formulas_error
 from gpc.model import Model
 
@@ -22,7 +22,7 @@ _OF_MODELS_ERROR = 1 / 32
 
 def plan(model: Model, dtype: object = None) -> Code:
     options = Options.of(model.settings, dtype)
-    if options.libm and not has_ranges(model):
+    if options.libm and not model.has_finite_ranges:
         return Code(model, options, None)
     attempts = Attempts(Domain(model, options.dtype == FIXED), options)
     if options.libm:

@@ -57,7 +57,7 @@ class _ChipSearch:
         self.candidates = Candidates(data, settings)
         self.data = self.candidates.sample if settings.loss == "max" else data
         self.options, self.results = Options.of(settings.recorded()), list[Result]()
-        self.varying = np.flatnonzero(np.ptp(data.X, axis=0) > 0).tolist()
+        self.varying = self.candidates.varying.tolist()
         self._done = 0.0  # share of the effort
 
     def run(self) -> Result:

@@ -101,13 +101,7 @@ def for_each_target(settings: Settings, tables: Sequence[TrainingData]) -> Setti
     count = len(tables)
     for data in map(weighted_rows, tables if count > 1 else ()):
         try:
-            Dataset(
-                data.X[:, :1],
-                data.y,
-                data.weights,
-                loss_for(settings.loss, data.y, settings.huber_delta),
-                FLOAT64,
-            )
+            _dataset(replace(data, X=data.X[:, :1]), settings)
         except InputError as error:
             raise InputError(f"for the target {data.target!r}, {error}") from None
     return replace(settings.seeded(), time_limit=settings.time_limit and settings.time_limit / count)
@@ -121,15 +115,18 @@ def search_formulas(
 
 def admitted_starts(data: TrainingData, settings: Settings, formulas: Iterable[str]) -> list[str]:
     """Those from which a search with these settings may begin."""
-    dataset = Dataset(
-        data.X, data.y, data.weights, loss_for(settings.loss, data.y, settings.huber_delta), FLOAT64
-    )
+    dataset = _dataset(data, settings)
     judge, admitted = Judge(data, dataset, settings, open_backend(for_population(settings.backend))), []
     for formula in formulas:
         with suppress(InputError):
             judge.start(formula)
             admitted.append(formula)
     return admitted
+
+
+def _dataset(data: TrainingData, settings: Settings) -> Dataset:
+    loss = loss_for(settings.loss, data.y, settings.huber_delta)
+    return Dataset(data.X, data.y, data.weights, loss, FLOAT64)
 
 
 def classic_model(algorithm: Algorithm[Genome], settings: Settings) -> Model:
@@ -139,10 +136,10 @@ def classic_model(algorithm: Algorithm[Genome], settings: Settings) -> Model:
 class _Fit:
     def __init__(self, data: TrainingData, settings: Settings, clock: Clock) -> None:
         self.data, self.settings, self.clock = data, settings, clock
-        self.loss = loss_for(settings.loss, data.y, settings.huber_delta)
+        self.everything = _dataset(data, settings)
+        self.loss = self.everything.loss
         self.backend = open_backend(for_population(settings.backend))
         self.generator = np.random.default_rng(settings.random_state)
-        self.everything = Dataset(data.X, data.y, data.weights, self.loss, FLOAT64)
         self.scorer = Scorer(self.everything, data.weights, self.backend)
         self.sample, self._restarts = Sample(data, self.generator, settings.time_limit), 0
         self._judge = Judge(data, self.everything, settings, self.backend)
