@@ -21,6 +21,8 @@ _CONVERTIBLE_KINDS = "OSTU"  # objects and text, whose cells may or may not be n
 _NAMES_LISTED = 12
 _FIRST_ROWS = 64
 
+Label = str | int | float | bool
+
 
 @dataclass(frozen=True, eq=False)
 class TrainingData:
@@ -31,6 +33,7 @@ class TrainingData:
     weights: Floats | None
     inputs: tuple[str, ...]
     target: str | None
+    classes: tuple[Label, ...] = ()  # for classification, sorted; `y` then holds places among them
 
     @cached_property
     def whole_inputs(self) -> tuple[str, ...]:
