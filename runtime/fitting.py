@@ -15,7 +15,7 @@ from gpc.codegen.passes.writing import Record
 from gpc.runtime.backend import Backend, zero_products
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.linear import solve_damped
-from gpc.runtime.losses import SQUARES, Objective
+from gpc.runtime.losses import Objective
 
 _LEAST_DAMPING_AFTER_FAILURE = 1e-5
 _AFTER_SUCCESS, _AFTER_FAILURE = 0.1, 30.0
@@ -60,7 +60,7 @@ def fit_constants(
     effort: Effort,
     goals: Floats | float = math.inf,
     free: Flags | None = None,
-    objective: Objective = SQUARES,
+    objective: Objective | None = None,
     linear: Flags | None = None,
 ) -> Fitted:
     """For one-output programs; none ends worse than it began, and one that cannot reach its goal stops.
@@ -70,6 +70,7 @@ def fit_constants(
     these at their best, where a fit of them alone will put them.
     """
     free = programs.code["op"] == CONSTANT if free is None else free
+    objective = objective or data.loss.squares
     trial = linearise(programs, free, data, objective)
     progress, products = np.empty(program_count(programs), _PROGRESS), zero_products(trial)
     progress["cost"], progress["damping"], progress["goal"] = math.inf, effort.first_damping, goals
@@ -100,7 +101,7 @@ def fit_constants(
     return Fitted(state.best, progress["cost"].copy())
 
 
-def linearise(programs: Programs, free: Flags, data: Dataset, objective: Objective = SQUARES) -> Programs:
+def linearise(programs: Programs, free: Flags, data: Dataset, objective: Objective) -> Programs:
     """Programs whose outputs are the residual and its derivative by each free constant."""
     residuals = wrap(programs, objective.residual, data.extra_columns)
     shifts = np.repeat((residuals.starts - programs.starts)[:-1], np.diff(programs.starts))

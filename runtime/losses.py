@@ -1,6 +1,7 @@
 """Losses and other sums over the rows, as IR templates that every back end fuses with a program."""
 
 import functools
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,9 +41,15 @@ class Loss:
     is_relative: bool = False
     is_summed: bool = False  # over the rows, where other losses are means
     threshold: float = 0.0  # Huber's, in the target's units
-    # A user's formula has units of its own. Its size for a constant, and its power of the error.
+    # A user's formula, like a likelihood, has units of its own. Its size for a constant, and its power of the error.
     typical: float = 0.0
     order: float = 1.0
+    deviance: Objective | None = None  # for a formula of log-odds, this takes the place of least squares
+
+    @property
+    def squares(self) -> Objective:
+        """Its sum of squares is the fraction that a formula leaves unexplained."""
+        return self.deviance or SQUARES
 
     def in_units_of(self, scale: float) -> Loss:
         """For a target that is divided by the scale."""
@@ -80,6 +87,7 @@ LOSSES = {
 }
 
 _HUBER_SHARE = 0.1  # of the target's spread
+_LEAST_CHANCE = 1e-9
 
 
 def loss_for(name: str, y: Floats, huber_delta: float | None = None) -> Loss:
@@ -94,6 +102,20 @@ def loss_for(name: str, y: Floats, huber_delta: float | None = None) -> Loss:
     distances = np.abs(y - np.median(y))
     spread = np.median(distances) or distances.mean() or 1.0
     return replace(LOSSES[name], threshold=float(huber_delta or _HUBER_SHARE * spread))
+
+
+# Written with `abs`, so that nothing overflows and the slope at 0 is right.
+_CROSS_ENTROPY = "(0.5*abs(p) + (0.5 - target)*p + log(1 + exp(-abs(p))))*factor"
+_LOGISTIC = Loss(
+    Reduction(_template(_CROSS_ENTROPY)),
+    deviance=_objective(f"sqrt(max({_CROSS_ENTROPY}, 0) + 1e-20)", stride=0.85),
+)
+
+
+def logistic_loss(chances: Floats) -> Loss:
+    """In nats, of a formula for the log-odds. The target is a probability."""
+    mean = float(np.clip(chances.mean(), _LEAST_CHANCE, 1 - _LEAST_CHANCE))
+    return replace(_LOGISTIC, typical=-mean * math.log(mean) - (1 - mean) * math.log1p(-mean))
 
 
 SUMMED_ERROR = Loss(Reduction(_ABSOLUTE), is_summed=True)

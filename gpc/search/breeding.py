@@ -12,6 +12,7 @@ from gpc.representations.randomness import Streams, uniforms
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.fitting import Effort, fit_constants
+from gpc.search import log_odds
 from gpc.search.archive import ISLANDS, Archive, Candidates, Entries
 from gpc.search.guidance import Guide
 from gpc.search.rules import Rules
@@ -38,13 +39,19 @@ class Breeder:
 
     def breed(self, archive: Archive, streams: Streams) -> Candidates:
         """A child for each stream; returns those that may earn a place."""
-        return self.assess(*self._children(archive, streams), archive)
+        children, origins, mothers = self._children(archive, streams)
+        return self.assess(children, origins, archive, mothers)
 
-    def assess(self, children: Genomes, origins: Origins, archive: Archive) -> Candidates:
+    def assess(
+        self, children: Genomes, origins: Origins, archive: Archive, mothers: Entries | None = None
+    ) -> Candidates:
         lowered = self.representation.lower(children)
         prices, will_fit = self.rules.prices(lowered), self.fit_iterations > 0
-        chosen, entries = screen(lowered, prices, origins, archive.niches, self.data, self.backend, will_fit)
+        niches = log_odds.without_bars(archive.niches) if self.data.loss.deviance else archive.niches
+        chosen, entries = screen(lowered, prices, origins, niches, self.data, self.backend, will_fit)
         bare, numbers = extract(lowered, chosen, entries["value"].copy())
+        if self.data.loss.deviance:
+            log_odds.rescale(bare, entries, None if mothers is None else mothers[chosen], self.data, self.backend)
         genomes, formulas = np.take(children, chosen, axis=0), scaled(bare, entries)
         if will_fit:
             formulas = self._fitted(formulas, entries, archive)
@@ -63,25 +70,20 @@ class Breeder:
             )
         return self
 
-    def _children(self, archive: Archive, streams: Streams) -> tuple[Genomes, Origins]:
+    def _children(self, archive: Archive, streams: Streams) -> tuple[Genomes, Origins, Entries | None]:
         if archive.is_empty:
             islands = (streams["state"] % ISLANDS).astype(np.int64)
-            return self.representation.create(streams), Origins(islands, np.ones(len(streams)), streams)
+            return self.representation.create(streams), Origins(islands, np.ones(len(streams)), streams), None
         parents = archive.choose_parents(streams)
-        islands, unexplained = (archive.entries[name][parents.mothers] for name in ("island", "unexplained"))
-        children = self.representation.vary(parents, streams)
+        mothers, children = np.take(archive.entries, parents.mothers), self.representation.vary(parents, streams)
         if self.guide:
             guided = np.flatnonzero(uniforms(streams) < self.guide.share)
             own = streams[guided]
-            mothers = archive.tournament_winners(own, _GUIDED_TOURNAMENT)
-            islands[guided], unexplained[guided] = (
-                archive.entries["island"][mothers],
-                math.inf,
-            )  # all are fitted
-            children[guided] = self.guide.improve(
-                np.take(archive.genomes, mothers, axis=0), archive.entries[mothers], own
-            )
-        return children, Origins(islands, unexplained, streams)
+            winners = archive.tournament_winners(own, _GUIDED_TOURNAMENT)
+            mothers[guided] = entries = np.take(archive.entries, winners)
+            mothers["unexplained"][guided] = math.inf  # so all are fitted
+            children[guided] = self.guide.improve(np.take(archive.genomes, winners, axis=0), entries, own)
+        return children, Origins(mothers["island"].copy(), mothers["unexplained"].copy(), streams), mothers
 
     def _fitted(self, formulas: Programs, entries: Entries, archive: Archive) -> Programs:
         effort, objective = Effort(self.fit_iterations, _LEAST_GAIN), self.data.loss.objective

@@ -51,7 +51,7 @@ class Hunt(Strand):
     @staticmethod
     def suits(task: Task) -> bool:
         has_operators = set(task.settings.operator_names()) >= _NEEDED_OPERATORS
-        return task.has_extras and has_operators
+        return task.has_extras and has_operators and not task.loss.deviance
 
     def adopt(self, formula: Programs, generator: np.random.Generator) -> None:
         """Take in what another strand found, on a random island."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gpc.codegen.floats import FLOAT32, FLOAT64
+from gpc.codegen.floats import FLOAT32, FLOAT64, FloatFormat
 from gpc.codegen.ir import Floats, Programs
 from gpc.data.arrays import TrainingData
 from gpc.runtime.backend import Backend
@@ -55,6 +55,17 @@ class Task:
         return (
             self.precision / float(np.abs(self.sample.y).mean()) if self.loss.is_relative else self.precision
         )
+
+    def relative_error(self, loss: float) -> float:
+        """The errors behind a loss, as a share of the target's deviation."""
+        if self.loss.typical:
+            return float((loss / self.loss.typical) ** (1 / self.loss.order))
+        return loss / (1 if self.loss.is_relative else self.data.deviation)
+
+    @property
+    def first_form(self) -> FloatFormat:
+        """A user's loss is written for the user's units, which may not fit float32."""
+        return FLOAT64 if self.loss.typical and not self.loss.deviance else FLOAT32
 
     @property
     def goal(self) -> float:

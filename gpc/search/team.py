@@ -1,12 +1,11 @@
 """The strands of one search, and how they share its effort."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from gpc.codegen.floats import FLOAT32, FLOAT64
+from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Programs, concatenate, used_columns
 from gpc.search.budget import Budget
 from gpc.search.evolution import Evolution
@@ -27,8 +26,7 @@ _HUNT_SOLVED, _HUNT_AHEAD, _HUNT_BEHIND, _HUNT_HOPELESS = 3.0, 1.5, 0.7, 0.08  #
 class Team:
     def __init__(self, task: Task, generator: np.random.Generator) -> None:
         self.task, self.generator = task, generator
-        form = FLOAT64 if task.loss.typical else FLOAT32  # which the user's units may not fit
-        self.evolution, self._lookout = Evolution(task, form, generator), Lookout(task, generator)
+        self.evolution, self._lookout = Evolution(task, task.first_form, generator), Lookout(task, generator)
         self._is_wide = len(task.units.columns) > MOST_INPUTS
         self.hunt = Hunt(task, generator) if Hunt.suits(task) and not self._is_wide else None
         self._stuck: set[Strand] = set()
@@ -119,7 +117,4 @@ class Team:
 
     @property
     def _relative_error(self) -> float:
-        least = min((strand.best_loss for strand in self.strands), default=math.inf)
-        if (loss := self.task.loss).typical:
-            return float((least / loss.typical) ** (1 / loss.order))
-        return least / (1 if loss.is_relative else self.task.data.deviation)
+        return self.task.relative_error(min(strand.best_loss for strand in self.strands))

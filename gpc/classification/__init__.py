@@ -1,0 +1,1 @@
+"""Formulas that tell classes apart: terms are evolved, and then weighed and chosen by their evidence."""

@@ -1,0 +1,87 @@
+"""Which terms each class's score gets. Candidates come from dropping weights, starting from full models."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gpc.classification.softmax import Problem, Softmax
+from gpc.classification.terms import NODES_AROUND_A_TERM
+from gpc.codegen.ir import Flags, Floats, Indexes
+from gpc.search.budget import Clock
+from gpc.search.front import undominated
+
+_DROPPED_SHARE, _DROPPED_SHARE_WHILE_TOO_LARGE = 0.08, 0.2  # of the weights, in one step
+_HOPELESS_NATS = 30.0  # behind the best candidate; a path that falls so far need not be followed
+
+
+class Candidate(NamedTuple):
+    fit: Softmax
+    size: int
+    cost: float  # the length of its description and of the labels', in nats
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The arrays are by term, as are the problem's features."""
+
+    problem: Problem
+    sizes: Indexes
+    nats: Floats  # to describe an evolved term
+    is_input: Flags
+    input_count: int  # of the table, of which these may be a part
+    max_size: int  # of one class's score
+    clock: Clock
+
+    def front(self, starts: Sequence[Flags]) -> tuple[list[Candidate], Candidate]:
+        """The front, smallest first, and the likeliest candidate. The first start is followed to its end."""
+        candidates = list(self._path(starts[0], math.inf))
+        for start in starts[1:]:
+            if not self.clock.has_run_out:
+                candidates += self._path(start, min(each.cost for each in candidates))
+        chosen = min(candidates, key=lambda each: each.cost)
+        smaller = [each for each in candidates if each.size < chosen.size and each.fit.misfit > chosen.fit.misfit]
+        larger = [each for each in candidates if each.size > chosen.size]
+        return [*_undominated(smaller), *_undominated([chosen, *larger])], chosen
+
+    def _path(self, mask: Flags, least_cost: float) -> Iterator[Candidate]:
+        fit, last_cost = Softmax(self.problem, mask, np.zeros(mask.shape)).tuned(), math.inf
+        while True:
+            sizes = 1 + (self.sizes[1:] + NODES_AROUND_A_TERM) @ fit.mask[1:]
+            is_too_large = sizes > self.max_size
+            if not is_too_large.any():
+                cost = fit.cost + self._description(fit.mask)
+                yield Candidate(fit, int(sizes[fit.mask[0]].sum()), cost)
+                if not fit.mask[1:].any() or cost > max(last_cost, least_cost + _HOPELESS_NATS):
+                    return
+                last_cost = cost
+            fit = fit.without(self._weakest(fit, is_too_large)).tuned()
+
+    def _weakest(self, fit: Softmax, is_too_large: Flags) -> Flags:
+        """At most one weight of a term, since only their differences matter."""
+        costs = fit.costs_of_dropping() - (self.nats * (fit.mask.sum(axis=1) == 1))[:, None]
+        share = _DROPPED_SHARE
+        if is_too_large.any():
+            costs, share = np.where(is_too_large, costs, np.inf), _DROPPED_SHARE_WHILE_TOO_LARGE
+        least = costs.min(axis=1)
+        count = min(math.ceil(share * np.isfinite(costs).sum()), int(np.isfinite(least).sum()))
+        terms, dropped = np.argsort(least, kind="stable")[:count], np.zeros_like(fit.mask)
+        dropped[terms, costs[terms].argmin(axis=1)] = True
+        return dropped
+
+    def _description(self, mask: Flags) -> float:
+        """To take all inputs, or all of a term's weights, needs no choosing and so costs nothing."""
+        is_used, weights = mask[1:].any(axis=1), int(mask[1:].sum())
+        places = int(is_used.sum()) * (mask.shape[1] - 1)
+        return (
+            float(self.nats[1:] @ is_used)
+            + math.log(math.comb(self.input_count, int((is_used & self.is_input[1:]).sum())))
+            + math.log(math.comb(places, min(weights, places)))
+        )
+
+
+def _undominated(candidates: Sequence[Candidate]) -> list[Candidate]:
+    sizes, misfits = [each.size for each in candidates], [each.fit.misfit for each in candidates]
+    return [candidates[place] for place in undominated(np.array(sizes), np.array(misfits))]
