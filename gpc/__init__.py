@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from gpc.classifier import Classifier
     from gpc.codegen.errors import InputError
     from gpc.estimator import SymbolicRegressor
     from gpc.evaluator import Evaluator
@@ -11,10 +12,20 @@ if TYPE_CHECKING:
     from gpc.model import Model
     from gpc.population import Population
 
-__all__ = ["Evaluator", "InputError", "JointModel", "Model", "Population", "SymbolicRegressor", "load"]
+__all__ = [
+    "Classifier",
+    "Evaluator",
+    "InputError",
+    "JointModel",
+    "Model",
+    "Population",
+    "SymbolicRegressor",
+    "load",
+]
 
 # Imported on first use: `gpc --help` must not wait for Numba, nor `predict` for scikit-learn.
 _HOMES = {
+    "Classifier": "gpc.classifier",
     "Evaluator": "gpc.evaluator",
     "InputError": "gpc.codegen.errors",
     "Model": "gpc.model",

@@ -5,21 +5,19 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from gpc import model_file
-from gpc.codegen.builder import Builder
+from gpc.classifier import Classifier
 from gpc.codegen.emit.description import Description
 from gpc.codegen.emit.python import emit_python
 from gpc.codegen.errors import InputError
-from gpc.codegen.ir import Programs, instructions
-from gpc.codegen.names import printable, quote
+from gpc.codegen.names import printable
 from gpc.data.arrays import listed
 from gpc.files import FilePath
+from gpc.group import Group
 from gpc.model import Model
 
 if TYPE_CHECKING:
@@ -27,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False)
-class JointModel:
+class JointModel(Group):
     """Each member is a `Model` with its own front and scores. Exported together, they share what they can.
 
     >>> from dataclasses import replace
@@ -37,47 +35,21 @@ class JointModel:
     (array([[2., 0.]]), 'r*sin(a)')
     """
 
-    members: tuple[Model, ...]
-
     def __post_init__(self) -> None:
         vars(self).update(members=tuple(self.members))
-        if len(self.members) < 2 or not all(isinstance(member, Model) for member in self.members):
+        if len(self.members) < 2:
             raise InputError("a joint model is made of two or more models")
-        if len({(member.inputs, member.ranges) for member in self.members}) > 1:
-            raise InputError("the members of a joint model must have the same inputs and ranges")
+        self._check_members("a joint model")
         if len({member.target for member in self.members} - {None}) < len(self.members):
             raise InputError("each member of a joint model needs a target with a name of its own")
-
-    @property
-    def inputs(self) -> tuple[str, ...]:
-        return self.members[0].inputs
-
-    @property
-    def ranges(self) -> tuple[tuple[float, float], ...] | None:
-        return self.members[0].ranges
 
     @property
     def targets(self) -> tuple[str, ...]:
         return tuple(str(member.target) for member in self.members)
 
-    @property
-    def used_inputs(self) -> tuple[str, ...]:
-        return tuple(name for name in self.inputs if any(name in each.used_inputs for each in self.members))
-
-    @property
-    def size(self) -> int:
-        return sum(member.size for member in self.members)
-
-    @cached_property
-    def program(self) -> Programs:
-        """With an output for each target."""
-        builder = Builder()
-        parts = ((instructions(member.program), int(member.program.outputs[0])) for member in self.members)
-        return builder.finish(*(builder.include(code, result) for code, result in parts))
-
     def predict(self, X: Any, dtype: object = "float64", backend: str = "auto") -> NDArray[Any]:
         """A column for each target."""
-        return np.column_stack([member.predict(X, dtype, backend) for member in self.members])
+        return self._values(X, dtype, backend)
 
     def with_options(self, **options: Any) -> JointModel:
         """See `Model.with_options`."""
@@ -103,9 +75,6 @@ class JointModel:
             self.program, Description(self.inputs, ranges=self.ranges, outputs=parts), name, arrays
         )
 
-    def save(self, path: FilePath) -> None:
-        model_file.write(path, *self.members)
-
     def __getitem__(self, target: str) -> Model:
         if target not in self.targets:
             raise InputError(f"the model has no target {target!r}; its targets are {listed(self.targets)}")
@@ -119,24 +88,21 @@ class JointModel:
     def __iter__(self) -> Iterator[Model]:
         return iter(self.members)
 
-    def __str__(self) -> str:
-        return "\n".join(f"{quote(str(member.target))} = {member}" for member in self.members)
-
     def __repr__(self) -> str:
         return printable(f"<JointModel of {listed(self.targets)}>")
-
-    def _repr_html_(self) -> str:
-        return "".join(member._repr_html_() for member in self.members)
 
 
 def joined(members: list[Model]) -> Model | JointModel:
     return members[0] if len(members) == 1 else JointModel(tuple(members))
 
 
-def members_of(model: Model | JointModel) -> tuple[Model, ...]:
-    return model.members if isinstance(model, JointModel) else (model,)
+def members_of(model: Model | Group) -> tuple[Model, ...]:
+    return model.members if isinstance(model, Group) else (model,)
 
 
-def load(path: FilePath) -> Model | JointModel:
+def load(path: FilePath) -> Model | JointModel | Classifier:
     """Read a model that `save` wrote. The file is checked, and no code in it is run."""
-    return model_file.read(path, Model, joined)
+    with model_file.reading(path) as document:
+        if "classes" in document:
+            return model_file.classifier_from(document, Model, Classifier)
+        return joined(model_file.models_from(document, Model))

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
@@ -15,6 +17,8 @@ from gpc.codegen.names import printable
 from gpc.files import FilePath, explaining_failure, write_atomically
 
 if TYPE_CHECKING:
+    from gpc.classifier import Classifier
+    from gpc.codegen.ir import Programs
     from gpc.model import Model
 
 FORMAT = "gpc-model"
@@ -27,48 +31,72 @@ _NON_FINITE = ("NaN", "Infinity", "-Infinity")  # JSON has no such numbers, so t
 _JSON_NAMES = {dict: "an object", list: "a list", str: "a string", int: "a whole number"}
 
 
-def write(path: FilePath, *models: Model) -> None:
-    """Several are the members of a joint model."""
-    documents = [to_document(model) for model in models]
-    document = (
-        documents[0] if len(models) == 1 else {"format": FORMAT, "version": VERSION, "members": documents}
-    )
+def write(path: FilePath, model: Model | Document) -> None:
+    document = model if isinstance(model, dict) else to_document(model)
     write_atomically(path, json.dumps(document, indent=2) + "\n")
 
 
-def read[Whole](
-    path: FilePath, make_model: Callable[..., Model], join: Callable[[list[Model]], Whole]
-) -> Whole:
+@contextmanager
+def reading(path: FilePath) -> Iterator[Document]:
+    """What is found wrong with the document is said of the file."""
     with explaining_failure("load", path):
         content = Path(path).read_bytes()
     try:
         document = _parse_json(content)
         _check_format(document)
         assert isinstance(document, dict)
-        parts = _items(document, "members", dict) if "members" in document else [document]
-        return join([_from_document(part, make_model) for part in parts])
+        yield document
     except InputError as error:
         raise InputError(printable(f"cannot load {path}: {error}")) from None
 
 
 def to_document(model: Model) -> Document:
-    document = {
-        "format": FORMAT,
-        "version": VERSION,
-        "inputs": model.inputs,
-        "target": model.target,
-        "ranges": model.ranges,
-        "whole_inputs": model.whole_inputs,
+    return _document(
+        **_names_and_ranges(model, model.target),
         **_formula_entries(model),
-        "settings": dict(model.settings),
-        "front": [_formula_entries(member) for member in model.front],
-        "history": dict(model.history),
-    }
+        settings=dict(model.settings),
+        front=[_formula_entries(member) for member in model.front],
+        history=dict(model.history),
+    )
+
+
+def joint_document(members: Sequence[Model]) -> Document:
+    return _document(members=[to_document(member) for member in members])
+
+
+def classifier_document(classifier: Classifier) -> Document:
+    def entries(each: Classifier) -> Document:
+        return {"formulas": [{"ir": _ir(member)} for member in each.members], "scores": dict(each.scores)}
+
+    return _document(
+        **_names_and_ranges(classifier.members[0], classifier.target),
+        classes=classifier.classes,
+        **entries(classifier),
+        settings=dict(classifier.settings),
+        front=[entries(each) for each in classifier.front],
+    )
+
+
+def _document(**entries: Any) -> Document:
+    document = {"format": FORMAT, "version": VERSION, **entries}
     return dict(json.loads(json.dumps(document, default=_from_numpy), parse_constant=str))
 
 
+def _names_and_ranges(model: Model, target: str | None) -> Document:
+    return {
+        "inputs": model.inputs,
+        "target": target,
+        "ranges": model.ranges,
+        "whole_inputs": model.whole_inputs,
+    }
+
+
+def _ir(model: Model) -> list[str]:
+    return model.to_ir().split("\n")
+
+
 def _formula_entries(model: Model) -> Document:
-    return {"ir": model.to_ir().split("\n"), "scores": dict(model.scores)}
+    return {"ir": _ir(model), "scores": dict(model.scores)}
 
 
 def _from_numpy(value: object) -> object:
@@ -102,28 +130,64 @@ def _check_format(document: object) -> None:
         raise InputError(f"there is no format version {version}")
 
 
-def _from_document(document: Any, make_model: Callable[..., Model]) -> Model:
-    inputs = _items(document, "inputs", str)
-    target = None if _is_null(document, "target") else _entry(document, "target", str)
-    ranges = (
-        None if _is_null(document, "ranges") else [_range(pair) for pair in _items(document, "ranges", list)]
-    )
-    settings = _entry(document, "settings", dict)
-    whole_inputs = _items(document, "whole_inputs", str) if "whole_inputs" in document else []
+def models_from(document: Document, make_model: Callable[..., Model]) -> list[Model]:
+    """Several are the members of a joint model."""
+    parts = _items(document, "members", dict) if "members" in document else [document]
+    return [_model_from(part, make_model) for part in parts]
 
-    def model_from(entries: Document, front: tuple[Model, ...] = (), **more: Any) -> Model:
-        program = parse_ir("\n".join(_items(entries, "ir", str)), inputs)
-        scores = {name: _number(score, "scores") for name, score in _entry(entries, "scores", dict).items()}
-        return make_model(program, inputs, target, ranges, scores, settings, front, whole_inputs, **more)
 
-    members = _items(document, "front", dict)
-    try:
-        front = tuple(model_from(member) for member in members)
-    except InputError as error:
-        raise InputError(f"in 'front', {error}") from None
+def _model_from(document: Document, make_model: Callable[..., Model]) -> Model:
+    shared = _shared_entries(document)
+
+    def model_from(entries: Document, **more: Any) -> Model:
+        return make_model(_program(entries, shared["inputs"]), scores=_scores(entries), **shared, **more)
+
+    front = _front(document, model_from)
     lines = _entry(document, "history", dict) if "history" in document else {}
     history = {name: tuple(_number(each, "history") for each in _entry(lines, name, list)) for name in lines}
-    return model_from(document, front, history=history)
+    return model_from(document, front=front, history=history)
+
+
+def classifier_from(
+    document: Document, make_model: Callable[..., Model], make_classifier: Callable[..., Classifier]
+) -> Classifier:
+    shared, classes = _shared_entries(document), _entry(document, "classes", list)
+
+    def one_from(entries: Document) -> Classifier:
+        programs = (_program(each, shared["inputs"]) for each in _items(entries, "formulas", dict))
+        members = [make_model(program, **shared) for program in programs]
+        return make_classifier(members, classes, shared["target"], _scores(entries), shared["settings"])
+
+    return replace(one_from(document), front=_front(document, one_from))
+
+
+def _shared_entries(document: Document) -> Document:
+    """They hold for the front too."""
+    return {
+        "inputs": _items(document, "inputs", str),
+        "target": None if _is_null(document, "target") else _entry(document, "target", str),
+        "ranges": None
+        if _is_null(document, "ranges")
+        else list(map(_range, _items(document, "ranges", list))),
+        "settings": _entry(document, "settings", dict),
+        "whole_inputs": _items(document, "whole_inputs", str) if "whole_inputs" in document else [],
+    }
+
+
+def _program(entries: Document, inputs: Sequence[str]) -> Programs:
+    return parse_ir("\n".join(_items(entries, "ir", str)), inputs)
+
+
+def _scores(entries: Document) -> dict[str, float]:
+    return {name: _number(score, "scores") for name, score in _entry(entries, "scores", dict).items()}
+
+
+def _front[Member](document: Document, member_from: Callable[[Document], Member]) -> tuple[Member, ...]:
+    members = _items(document, "front", dict)
+    try:
+        return tuple(map(member_from, members))
+    except InputError as error:
+        raise InputError(f"in 'front', {error}") from None
 
 
 def _is_null(document: Document, key: str) -> bool:
