@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from gpc.classifier import Classifier
     from gpc.codegen.errors import InputError
-    from gpc.estimator import SymbolicRegressor
+    from gpc.estimator import SymbolicClassifier, SymbolicRegressor
     from gpc.evaluator import Evaluator
     from gpc.joint import JointModel, load
     from gpc.model import Model
@@ -19,6 +19,7 @@ __all__ = [
     "JointModel",
     "Model",
     "Population",
+    "SymbolicClassifier",
     "SymbolicRegressor",
     "load",
 ]
@@ -30,6 +31,7 @@ _HOMES = {
     "InputError": "gpc.codegen.errors",
     "Model": "gpc.model",
     "Population": "gpc.population",
+    "SymbolicClassifier": "gpc.estimator",
     "SymbolicRegressor": "gpc.estimator",
     "JointModel": "gpc.joint",
     "load": "gpc.joint",

@@ -1,17 +1,20 @@
-"""The search as a scikit-learn estimator."""
+"""The search as scikit-learn estimators."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import used_columns
-from gpc.data.arrays import check_finite_rows, data_by_target, rows_for
+from gpc.data.arrays import check_finite_rows, data_by_target, rows_for, target_name, training_data
 from gpc.joint import joined
 from gpc.search.fit import fit, for_each_target
 from gpc.search.settings import Settings
@@ -110,11 +113,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> SymbolicRegressor:
         """A data frame's column names become the names in the formula."""
-        if y is None:
-            raise InputError("SymbolicRegressor requires y to be passed, but the target y is None")
-        with _as_input_error():
-            X = validate_data(self, X, skip_check_array=_is_frame(X), ensure_all_finite=False)
-        tables = data_by_target(X, y, sample_weight)
+        tables = data_by_target(_training_rows(self, X, y), y, sample_weight)
         settings = for_each_target(Settings(**self.get_params(deep=False)), tables)
         results = [fit(data, settings) for data in tables]
 
@@ -135,19 +134,105 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """A data frame's columns are matched by name. Unlike the model's own `predict`, it refuses NaN."""
-        check_is_fitted(self)
-        if _is_frame(X) and hasattr(self, "feature_names_in_"):
-            X = rows_for(X, self.model_.inputs, used_columns(self.model_.program))
-            check_finite_rows(X, self.model_.inputs)
-        else:
-            with _as_input_error():
-                X = validate_data(self, X, reset=False)
-        return self.model_.predict(X, backend=self.backend)
+        rows = _rows(self, X)
+        return self.model_.predict(rows, backend=self.backend)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.multi_output = True
         return tags
+
+
+class SymbolicClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Finds small formulas that tell the classes in `y` apart: the log-odds, or a score for each class.
+
+    The parameters mean what they do for `SymbolicRegressor`. `max_size` holds for each class's formula.
+
+    Attributes
+    ----------
+    model_ : the chosen `Classifier`
+    front_ : the best `Classifier` of each size, smallest first
+    classes_ : the labels, sorted
+    evaluations_ : how many formulas were tried
+
+    Examples
+    --------
+    >>> X = np.random.default_rng(0).uniform(-1, 1, (400, 2))
+    >>> y = np.where(X[:, 0] * X[:, 1] > 0, "same", "opposite")
+    >>> SymbolicClassifier(random_state=0).fit(X, y).predict([[0.5, -0.5]]).tolist()
+    ['opposite']
+    """
+
+    def __init__(
+        self,
+        *,
+        representation: str | Callable[..., Any] = Settings.representation,
+        parameters: Mapping[str, Any] | str | None = Settings.parameters,
+        operators: Sequence[str] | None = Settings.operators,
+        max_size: int = Settings.max_size,
+        costs: Mapping[str, int] | str | None = Settings.costs,
+        nesting: Mapping[str, int] | str | None = Settings.nesting,
+        start: Sequence[str] | str | None = Settings.start,
+        max_evaluations: int | None = Settings.max_evaluations,
+        time_limit: float | None = Settings.time_limit,
+        backend: str = Settings.backend,
+        n_jobs: int | None = Settings.n_jobs,
+        random_state: int | None = Settings.random_state,
+    ) -> None:
+        self.representation = representation
+        self.parameters = parameters
+        self.operators = operators
+        self.max_size = max_size
+        self.costs = costs
+        self.nesting = nesting
+        self.start = start
+        self.max_evaluations = max_evaluations
+        self.time_limit = time_limit
+        self.backend = backend
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> SymbolicClassifier:
+        """A data frame's column names become the names in the formulas."""
+        X = _training_rows(self, X, y)
+        with _as_input_error():
+            check_classification_targets(labels := column_or_1d(y, warn=True))
+        self.classes_, places = np.unique(labels, return_inverse=True)
+        data = training_data(X, places, sample_weight)
+        data = replace(data, target=target_name(y), classes=tuple(self.classes_.tolist()))
+        result = fit(data, Settings(**self.get_params(deep=False)))
+        self.model_, self.front_, self.evaluations_ = result.model, result.model.front, result.evaluations
+        return self
+
+    def decision_function(self, X: Any) -> NDArray[Any]:
+        """The log-odds of the second class, if there are two. Otherwise a score for each class."""
+        rows = _rows(self, X)
+        return np.asarray(self.model_.decision_function(rows, backend=self.backend))
+
+    def predict_proba(self, X: Any) -> NDArray[Any]:
+        rows = _rows(self, X)
+        return np.asarray(self.model_.predict_proba(rows, backend=self.backend))
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        rows = _rows(self, X)
+        return np.asarray(self.model_.predict(rows, backend=self.backend), self.classes_.dtype)
+
+
+def _training_rows(estimator: Any, X: Any, y: Any) -> Any:
+    if y is None:
+        raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None")
+    with _as_input_error():
+        return validate_data(estimator, X, skip_check_array=_is_frame(X), ensure_all_finite=False)
+
+
+def _rows(estimator: Any, X: Any) -> Any:
+    check_is_fitted(estimator)
+    if _is_frame(X) and hasattr(estimator, "feature_names_in_"):
+        rows = rows_for(X, estimator.model_.inputs, used_columns(estimator.model_.program))
+        check_finite_rows(rows, estimator.model_.inputs)
+        return rows
+    with _as_input_error():
+        return validate_data(estimator, X, reset=False)
 
 
 def _is_frame(X: Any) -> bool:

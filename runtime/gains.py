@@ -48,7 +48,10 @@ def term_gains(sockets: Sockets, terms: Lines, window: int, data: Dataset, backe
     is_constant = programs.code["op"] == CONSTANT
     ranks = np.concatenate([[0], np.cumsum(is_constant)])
     socket_lines = ranks[programs.starts[:-1] + sockets.values + 1] - ranks[programs.starts[:-1]]
-    linear, gains = linearise(programs, is_constant, data, data.loss.squares), np.zeros((program_count(programs), window))
+    linear, gains = (
+        linearise(programs, is_constant, data, data.loss.squares),
+        np.zeros((program_count(programs), window)),
+    )
     width = max(most_outputs(linear), 1)
     scratch, batch = _scratch(width, window, data), max(1, _NUMBERS_AT_ONCE // (width * data.row_count))
     for first in range(0, len(gains), batch):

@@ -41,7 +41,7 @@ class Loss:
     is_relative: bool = False
     is_summed: bool = False  # over the rows, where other losses are means
     threshold: float = 0.0  # Huber's, in the target's units
-    # A user's formula, like a likelihood, has units of its own. Its size for a constant, and its power of the error.
+    # A user's formula or a likelihood has its own units: its size for a constant, and its power of the error
     typical: float = 0.0
     order: float = 1.0
     deviance: Objective | None = None  # for a formula of log-odds, this takes the place of least squares

@@ -11,7 +11,7 @@ from gpc.classification.softmax import Problem, Softmax
 from gpc.classification.terms import NODES_AROUND_A_TERM
 from gpc.codegen.ir import Flags, Floats, Indexes
 from gpc.search.budget import Clock
-from gpc.search.front import undominated
+from gpc.search.front import front_around
 
 _DROPPED_SHARE, _DROPPED_SHARE_WHILE_TOO_LARGE = 0.08, 0.2  # of the weights, in one step
 _HOPELESS_NATS = 30.0  # behind the best candidate; a path that falls so far need not be followed
@@ -41,10 +41,10 @@ class Selection:
         for start in starts[1:]:
             if not self.clock.has_run_out:
                 candidates += self._path(start, min(each.cost for each in candidates))
-        chosen = min(candidates, key=lambda each: each.cost)
-        smaller = [each for each in candidates if each.size < chosen.size and each.fit.misfit > chosen.fit.misfit]
-        larger = [each for each in candidates if each.size > chosen.size]
-        return [*_undominated(smaller), *_undominated([chosen, *larger])], chosen
+        chosen = int(np.argmin([each.cost for each in candidates]))
+        sizes, misfits = [each.size for each in candidates], [each.fit.misfit for each in candidates]
+        places = front_around(chosen, np.array(sizes), np.array(misfits))
+        return [candidates[place] for place in places], candidates[chosen]
 
     def _path(self, mask: Flags, least_cost: float) -> Iterator[Candidate]:
         fit, last_cost = Softmax(self.problem, mask, np.zeros(mask.shape)).tuned(), math.inf
@@ -80,8 +80,3 @@ class Selection:
             + math.log(math.comb(self.input_count, int((is_used & self.is_input[1:]).sum())))
             + math.log(math.comb(places, min(weights, places)))
         )
-
-
-def _undominated(candidates: Sequence[Candidate]) -> list[Candidate]:
-    sizes, misfits = [each.size for each in candidates], [each.fit.misfit for each in candidates]
-    return [candidates[place] for place in undominated(np.array(sizes), np.array(misfits))]

@@ -51,7 +51,7 @@ class Softmax:
         return self._penalised + float(volume) / 2
 
     def costs_of_dropping(self) -> Floats:
-        """For each weight, by the ratio of Savage and Dickey. Offsets, and absent weights, stay as they are."""
+        """For each weight, by the ratio of Savage and Dickey. Infinite for offsets and absent weights."""
         costs, doubts = np.full(self.mask.shape, np.inf), np.diag(self._covariance)
         costs[self.mask] = (self.weights[self.mask] ** 2 / doubts + np.log(doubts * self._precisions)) / 2
         costs[0] = np.inf
@@ -62,7 +62,9 @@ class Softmax:
         gone, old = dropped[self.mask], self.weights[self.mask]
         shift = self._covariance[:, gone] @ np.linalg.solve(self._covariance[np.ix_(gone, gone)], old[gone])
         mask = self.mask & ~dropped
-        starts = (replace(each, mask=mask, weights=each.weights * mask) for each in (self._moved(-shift), self))
+        starts = (
+            replace(each, mask=mask, weights=each.weights * mask) for each in (self._moved(-shift), self)
+        )
         return min(starts, key=lambda each: each._penalised)
 
     def tuned(self) -> Softmax:

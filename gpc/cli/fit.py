@@ -33,7 +33,7 @@ from gpc.firmware.options import DTYPES
 from gpc.search.settings import DEFAULT_REPRESENTATION, REPRESENTATIONS, Settings
 
 if TYPE_CHECKING:
-    from gpc.search.fit import Result
+    from gpc.search.result import Result
 
 
 def _option(metavar: str, purpose: str, *flags: str, unset: str | None = None) -> Any:

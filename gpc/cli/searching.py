@@ -4,6 +4,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from typing import Any
 
 from rich import progress as rich_progress
 from rich.console import Group
@@ -15,8 +16,9 @@ from gpc.codegen.kernels import on_compile
 from gpc.codegen.names import printable
 from gpc.data.arrays import TrainingData
 from gpc.labels import loss_label
-from gpc.search.fit import Result, fit
+from gpc.search.fit import fit
 from gpc.search.progress import Progress
+from gpc.search.result import Result
 from gpc.search.settings import Settings
 
 Watcher = Callable[[Progress], None]
@@ -24,7 +26,7 @@ Watcher = Callable[[Progress], None]
 _COMPILING = "Compiling the search for this machine: once only, in under a minute."
 
 
-def search(data: TrainingData, settings: Settings) -> Result:
+def search(data: TrainingData, settings: Settings) -> Result[Any]:
     display = _bar if sys.stderr.isatty() else _log
     with (
         display("fitness" if settings.classic else loss_label(settings.loss)) as watcher,

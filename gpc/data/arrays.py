@@ -56,8 +56,12 @@ def training_data(X: Any, y: Any, sample_weight: Any = None) -> TrainingData:
         y=_vector(y, "y", row_count),
         weights=None if sample_weight is None else _weights(sample_weight, row_count),
         inputs=tuple(names or (f"x{column}" for column in range(input_count))),
-        target=next(iter(_column_names(y) or ()), None),
+        target=target_name(y),
     )
+
+
+def target_name(y: Any) -> str | None:
+    return next(iter(_column_names(y) or ()), None)
 
 
 def data_by_target(X: Any, y: Any, sample_weight: Any = None) -> list[TrainingData]:

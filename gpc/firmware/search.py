@@ -18,8 +18,9 @@ from gpc.firmware.drafts import partial_fractions
 from gpc.firmware.options import FIXED, Options
 from gpc.model import Model
 from gpc.search.budget import Clock
-from gpc.search.fit import Result, admitted_starts, search_formulas
+from gpc.search.fit import admitted_starts, search_formulas
 from gpc.search.progress import Progress
+from gpc.search.result import Result
 from gpc.search.settings import Settings
 
 _PRICING_SHARE, _MOST_PRICING_SECONDS = 0.3, 8.0  # of a time limit

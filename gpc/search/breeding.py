@@ -51,7 +51,9 @@ class Breeder:
         chosen, entries = screen(lowered, prices, origins, niches, self.data, self.backend, will_fit)
         bare, numbers = extract(lowered, chosen, entries["value"].copy())
         if self.data.loss.deviance:
-            log_odds.rescale(bare, entries, None if mothers is None else mothers[chosen], self.data, self.backend)
+            log_odds.rescale(
+                bare, entries, None if mothers is None else mothers[chosen], self.data, self.backend
+            )
         genomes, formulas = np.take(children, chosen, axis=0), scaled(bare, entries)
         if will_fit:
             formulas = self._fitted(formulas, entries, archive)
@@ -75,7 +77,10 @@ class Breeder:
             islands = (streams["state"] % ISLANDS).astype(np.int64)
             return self.representation.create(streams), Origins(islands, np.ones(len(streams)), streams), None
         parents = archive.choose_parents(streams)
-        mothers, children = np.take(archive.entries, parents.mothers), self.representation.vary(parents, streams)
+        mothers, children = (
+            np.take(archive.entries, parents.mothers),
+            self.representation.vary(parents, streams),
+        )
         if self.guide:
             guided = np.flatnonzero(uniforms(streams) < self.guide.share)
             own = streams[guided]

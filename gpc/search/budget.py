@@ -52,8 +52,12 @@ class Budget:
     def __init__(self, settings: Settings, row_count: int, clock: Clock, share: float = 1.0) -> None:
         """`share` is of the evaluations or the default effort; the clock has its own limit."""
         self.clock, self.spent, self._effort = clock, 0, 0.0
-        self._most_children = math.ceil(share * settings.max_evaluations) if settings.max_evaluations else math.inf
-        self._most_effort = math.inf if settings.time_limit or settings.max_evaluations else share * _DEFAULT_SECONDS
+        self._most_children = (
+            math.ceil(share * settings.max_evaluations) if settings.max_evaluations else math.inf
+        )
+        self._most_effort = (
+            math.inf if settings.time_limit or settings.max_evaluations else share * _DEFAULT_SECONDS
+        )
         least, most = _FINISHING_SECONDS
         finishing = (
             min(max(_FINISHING_SHARE * clock.limit, least), most) + _FINISHING_SECONDS_PER_ROW * row_count

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -19,15 +19,16 @@ from gpc.codegen.kernels import compile_timer
 from gpc.data.arrays import TrainingData
 from gpc.genomes import Genome
 from gpc.model import Model
-from gpc.representations.pipe import SampledTrees, Table, learned_tables
+from gpc.representations.pipe import SampledTrees, learned_tables
 from gpc.runtime.choice import for_population, open_backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import loss_for
 from gpc.search.budget import Budget, Clock
 from gpc.search.finishing import Finisher
-from gpc.search.history import GENERATION, History, improvements
+from gpc.search.history import GENERATION, improvements
 from gpc.search.judge import Judge
 from gpc.search.progress import Progress
+from gpc.search.result import Result
 from gpc.search.run import Search
 from gpc.search.sampling import Sample, weighted_rows
 from gpc.search.scores import Scorer
@@ -42,35 +43,10 @@ _FAIR_TRIAL = 1000  # formulas
 _SLACKS = (5e-5, 5e-4)  # the least and the most by which shortening may raise the loss
 
 
-class Result(NamedTuple):
-    model: Model
-    evaluations: int
-    history: History
-    genome: Genome | None  # of a classic run's best individual
-    tables: dict[tuple[int, ...], Table] | None  # PIPE's
-    seconds: float = 0.0
-
-    @property
-    def tolerance_reached(self) -> bool | None:
-        tolerance, scores = self.model.settings["tolerance"], self.model.scores
-        return None if tolerance is None else bool(scores.get("meets_tolerance", scores["loss"] <= tolerance))
-
-    @property
-    def shortfall(self) -> str:
-        tolerance, scores = self.model.settings["tolerance"], self.model.scores
-        cause = f"the closest model has a loss of {scores['loss']:.5g}. Try a longer search or a larger size."
-        if scores["loss"] <= tolerance < scores.get("loss_between_rows", 0):
-            cause = f"between the rows the loss may reach {scores['loss_between_rows']:.5g}. Add rows."
-        elif scores["loss"] <= tolerance:
-            cause = (
-                f"the formula's loss is {scores['loss']:.5g}, but its code adds too much. Try another dtype."
-            )
-        return f"The tolerance of {tolerance:g} was not reached: {cause}"
-
-
 def fit(
     data: TrainingData, settings: Settings, on_progress: Callable[[Progress], None] | None = None
-) -> Result:
+) -> Result[Any]:
+    """A classifier if the data have classes."""
     settings.check()
     settings = settings.seeded()
     data = weighted_rows(data)
@@ -81,7 +57,11 @@ def fit(
     start = time.monotonic()
     with compile_timer() as compile_seconds:
         clock = Clock(compile_seconds, settings.time_limit)
-        if settings.classic:
+        if data.classes:
+            from gpc.classification.fit import fit_classifier
+
+            result: Result[Any] = fit_classifier(data, settings, clock, on_progress)
+        elif settings.classic:
             result = _Fit(data, settings, clock).deliver_classic(
                 run_classic(data, settings, clock, on_progress)
             )
@@ -91,7 +71,11 @@ def fit(
             result = search_for_delivery(data, settings, clock, on_progress)
         else:
             result = search_formulas(data, settings, clock, on_progress)
-    model = result.model if settings.classic else replace(result.model, history=improvements(result.history))
+    model = (
+        result.model
+        if settings.classic or data.classes
+        else replace(result.model, history=improvements(result.history))
+    )
     return result._replace(model=model, seconds=time.monotonic() - start)
 
 
@@ -156,8 +140,8 @@ class _Fit:
         columns = self.task.units.columns
         if len(columns) == 0 or self.everything.deviation == 0:
             return Result(self._deliver(allocate(0, 0, 0)), 0, np.empty(0, GENERATION), None, None)
-        budget, history = Budget(self.settings, len(self.data.y), self.clock), None
-        while history is None:
+        budget, search = Budget(self.settings, len(self.data.y), self.clock), None
+        while search is None or search.must_start_again:
             self.task = replace(self.task, sample=self.sample.data)
             search = Search(self.task, budget, self.generator)
             history = search.run(on_progress, self._must_restart)

@@ -27,6 +27,15 @@ def undominated(sizes: Indexes, losses: Floats) -> Indexes:
     return np.array(kept, np.int64)
 
 
+def front_around(chosen: int, sizes: Indexes, losses: Floats) -> list[int]:
+    """Smallest first. The chosen one is among them, and so none that fits better at no larger size."""
+    smaller = np.flatnonzero((sizes < sizes[chosen]) & (losses > losses[chosen]))
+    larger = np.append(chosen, np.flatnonzero(sizes > sizes[chosen]))
+    return [
+        int(side[place]) for side in (smaller, larger) for place in undominated(sizes[side], losses[side])
+    ]
+
+
 class Contender(NamedTuple):
     formula: Programs
     price: int
@@ -61,10 +70,10 @@ class Criteria:
         return contenders[int(order[0])]
 
     def front(self, contenders: Sequence[Contender], chosen: Contender) -> list[Contender]:
-        """Cheapest first. The chosen one is among them, and so none that fits better at no higher price."""
-        cheaper = [each for each in contenders if each.price < chosen.price and each.loss > chosen.loss]
-        dearer = [each for each in contenders if each.price > chosen.price]
-        return [*self._undominated(cheaper), *self._undominated([chosen, *dearer])]
+        prices = np.array([each.price for each in contenders])
+        losses = np.maximum([each.loss for each in contenders], self.resolution)
+        places = front_around([each is chosen for each in contenders].index(True), prices, losses)
+        return [contenders[place] for place in places]
 
     def ranked(
         self, formulas: Programs, prices: Indexes, losses: Floats, risks: Floats, baseline: float
@@ -85,9 +94,3 @@ class Criteria:
             formulas, self.rules.surcharges(formulas), self.row_count, self.input_count
         )
         return np.lexsort((prices, residuals / self.order + symbols))
-
-    def _undominated(self, contenders: Sequence[Contender]) -> list[Contender]:
-        prices, losses = [each.price for each in contenders], [each.loss for each in contenders]
-        return [
-            contenders[place] for place in undominated(np.array(prices), np.maximum(losses, self.resolution))
-        ]

@@ -17,6 +17,7 @@ from gpc.runtime.dataset import Columns, Dataset
 from gpc.runtime.poles import Boxes, as_columns, box_of, is_proved_finite, widened_box
 from gpc.search.front import Contender, Criteria
 from gpc.search.rules import Rules
+from gpc.search.sampling import effective_rows
 from gpc.search.settings import Settings
 
 # Factors on the loss, for a doubt about poles within the ranges of the inputs, or just outside them.
@@ -38,20 +39,15 @@ class Judge:
         return widened_box(self.data.X)
 
     @cached_property
-    def _rules(self) -> Rules:
+    def rules(self) -> Rules:
         return Rules.of(self.settings, as_columns(self._wide_box, FLOAT64), self.backend)
 
     def criteria(self, resolution: float) -> Criteria:
-        shares = (
-            np.ones(len(self.data.y))
-            if self.data.weights is None
-            else self.data.weights / self.data.weights.max()
-        )
-        row_count, input_count = shares.sum() ** 2 / np.square(shares).sum(), len(self.data.inputs)
+        row_count, input_count = effective_rows(self.data), len(self.data.inputs)
         if self.everything.loss.reduction.combine == "max":  # which only the extreme rows decide
             row_count = min(row_count, _EXTREME_ROWS * math.sqrt(row_count))
         order = self.everything.loss.order
-        return Criteria(self._rules, self.settings.tolerance, resolution, row_count, input_count, order)
+        return Criteria(self.rules, self.settings.tolerance, resolution, row_count, input_count, order)
 
     def contenders(self, formulas: Iterable[Programs], criteria: Criteria) -> list[Contender]:
         """A suspect must fit the typical row far better than the rest, or it has only caught outliers."""
@@ -75,12 +71,16 @@ class Judge:
         winner = criteria.choose(robust)
         return next(each for each in contenders if each.formula is winner.formula)
 
+    def is_proved(self, formula: Programs) -> bool:
+        """To be finite over the ranges of the inputs."""
+        return is_proved_finite(formula, self.box, self.backend)
+
     def starts(self) -> Programs:
         return concatenate([self.start(text) for text in self.settings.starting_formulas()])
 
     def start(self, text: str) -> Programs:
         formula, label = parse(text, self.data.inputs), f"the starting formula {text[:60]!r}"
-        if others := [op for op in formula.code["op"].tolist() if not self._rules.opcodes[op]]:
+        if others := [op for op in formula.code["op"].tolist() if not self.rules.opcodes[op]]:
             raise InputError(f"{label} uses {BY_OPCODE[min(others)].name}, which is not among the operators")
         if not self.criteria(0.0).admits(formula):
             raise InputError(f"{label} is beyond max_size or the limits on nesting")
@@ -106,7 +106,7 @@ class Judge:
 
     def _contender(self, formula: Programs, criteria: Criteria) -> Contender:
         has_margin = is_proved_finite(formula, self._wide_box, self.backend)
-        is_proved = has_margin or is_proved_finite(formula, self.box, self.backend)
+        is_proved = has_margin or self.is_proved(formula)
         risk = (
             1.0 if has_margin else min(_NEAR_A_POLE + _NEAR_A_POLE_ROWS / len(self.data.y), _MOST_NEAR_A_POLE)
         )

@@ -15,7 +15,9 @@ def without_bars(niches: Niches) -> Niches:
     return niches._replace(bars=np.ones_like(niches.bars))
 
 
-def rescale(bare: Programs, entries: Entries, mothers: Entries | None, data: Dataset, backend: Backend) -> None:
+def rescale(
+    bare: Programs, entries: Entries, mothers: Entries | None, data: Dataset, backend: Backend
+) -> None:
     """From the line through the labels to log-odds: by linear discriminant analysis, or as for the mother."""
     steepness = 1 / (data.mean * (1 - data.mean) * np.maximum(entries["unexplained"], _LEAST_UNEXPLAINED))
     entries["scale"] *= steepness

@@ -27,14 +27,16 @@ class Search:
     def __init__(self, task: Task, budget: Budget, generator: np.random.Generator) -> None:
         self.task, self.budget, self.generator = task, budget, generator
         self.team = Team(task, generator)
-        self.history = [np.empty(0, GENERATION)]
+        self.history, self.must_start_again = [np.empty(0, GENERATION)], False
         self._best: Programs | None = None
         self._best_loss, self._marks = math.inf, dict[Strand, tuple[float, int]]()
 
     def run(
-        self, on_progress: Callable[[Progress], None] | None, must_restart: Callable[[Programs], bool]
-    ) -> History | None:
-        """None if the best formula calls for a restart. That is asked after 1, 2, 4, 8... generations."""
+        self,
+        on_progress: Callable[[Progress], None] | None,
+        must_restart: Callable[[Programs], bool] = lambda best: False,
+    ) -> History:
+        """Whether the best formula calls for a restart is asked after 1, 2, 4, 8... generations."""
         budget, reported = self.budget, -math.inf
         budget.start_again()
         with closing(
@@ -52,9 +54,8 @@ class Search:
                             time.monotonic(),
                         )
                         on_progress(Progress(budget.fraction, budget.spent, self._best_loss, formula))
-                    if generation & (generation + 1) == 0 and must_restart(self._best):
-                        return None
-                if budget.fraction == 1:
+                    self.must_start_again = generation & (generation + 1) == 0 and must_restart(self._best)
+                if budget.fraction == 1 or self.must_start_again:
                     break
         return np.concatenate(self.history)
 

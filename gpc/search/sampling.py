@@ -43,6 +43,26 @@ class Sample:
         self._rows, self.data = rows, rows_of(self.whole, rows)
 
 
+def stratified_rows(data: TrainingData, count: int, generator: np.random.Generator) -> TrainingData:
+    """At most so many, of a table with labels. The commonest classes give way, so that rare ones stay."""
+    if len(data.y) <= count:
+        return data
+    groups = sorted((np.flatnonzero(data.y == place) for place in np.unique(data.y)), key=len)
+    rows: list[int] = []
+    for turn, group in enumerate(groups):
+        share = (count - len(rows)) // (len(groups) - turn)
+        rows += generator.choice(group, min(share, len(group)), replace=False).tolist()
+    return rows_of(data, np.sort(rows))
+
+
+def effective_rows(data: TrainingData) -> float:
+    """As many as would tell as much, if all weighed alike."""
+    if data.weights is None:
+        return len(data.y)
+    shares = data.weights / data.weights.max()
+    return float(shares.sum() ** 2 / np.square(shares).sum())
+
+
 def weighted_rows(data: TrainingData) -> TrainingData:
     return data if data.weights is None else rows_of(data, np.flatnonzero(data.weights))
 
