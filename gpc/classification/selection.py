@@ -14,13 +14,14 @@ from gpc.search.budget import Clock
 from gpc.search.front import front_around
 
 _DROPPED_SHARE, _DROPPED_SHARE_WHILE_TOO_LARGE = 0.08, 0.2  # of the weights, in one step
+_TERM_SHARE, _SUBSET_SHARE = 0.75, 0.25  # of the nats that name the evolved terms, and the choice among all
 _HOPELESS_NATS = 30.0  # behind the best candidate; a path that falls so far need not be followed
 
 
 class Candidate(NamedTuple):
     fit: Softmax
     size: int
-    cost: float  # the length of its description and of the labels', in nats
+    cost: float  # in nats
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class Selection:
             sizes = 1 + (self.sizes[1:] + NODES_AROUND_A_TERM) @ fit.mask[1:]
             is_too_large = sizes > self.max_size
             if not is_too_large.any():
-                cost = fit.cost + self._description(fit.mask)
+                cost = self._cost(fit)
                 yield Candidate(fit, int(sizes[fit.mask[0]].sum()), cost)
                 if not fit.mask[1:].any() or cost > max(last_cost, least_cost + _HOPELESS_NATS):
                     return
@@ -71,12 +72,16 @@ class Selection:
         dropped[terms, costs[terms].argmin(axis=1)] = True
         return dropped
 
-    def _description(self, mask: Flags) -> float:
-        """To take all inputs, or all of a term's weights, needs no choosing and so costs nothing."""
-        is_used, weights = mask[1:].any(axis=1), int(mask[1:].sum())
-        places = int(is_used.sum()) * (mask.shape[1] - 1)
+    def _cost(self, fit: Softmax) -> float:
+        """Evidence alone gives up accuracy for brevity, and leaving rows out alone keeps idle inputs."""
+        is_used = fit.mask[1:].any(axis=1)
         return (
-            float(self.nats[1:] @ is_used)
-            + math.log(math.comb(self.input_count, int((is_used & self.is_input[1:]).sum())))
-            + math.log(math.comb(places, min(weights, places)))
+            (fit.surprise + fit.misfit_when_left_out) / 2
+            + _TERM_SHARE * float(self.nats[1:] @ is_used)
+            + _SUBSET_SHARE * self._subset_nats(is_used, int(fit.mask[1:].sum()), fit.mask.shape[1])
         )
+
+    def _subset_nats(self, is_used: Flags, weights: int, class_count: int) -> float:
+        """To take all inputs, or all of a term's weights, needs no choosing and so costs nothing."""
+        inputs, places = int((is_used & self.is_input[1:]).sum()), int(is_used.sum()) * (class_count - 1)
+        return math.log(math.comb(self.input_count, inputs) * math.comb(places, min(weights, places)))

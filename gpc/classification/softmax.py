@@ -41,14 +41,23 @@ class Softmax:
 
     @cached_property
     def misfit(self) -> float:
-        _, places, counts = self.problem
-        return float(-counts @ self.log_chances[np.arange(len(places)), places])
+        return self._misfit_of(self.log_chances)
 
     @property
-    def cost(self) -> float:
+    def surprise(self) -> float:
         """The negative logarithm of the evidence."""
         volume = np.linalg.slogdet(self._slope_and_curvature[1])[1] - np.log(self._precisions).sum()
         return self._penalised + float(volume) / 2
+
+    @property
+    def misfit_when_left_out(self) -> float:
+        """Of each row by a fit without it, which one Newton step approximates."""
+        (_, places, counts), chances = self.problem, np.exp(self.log_chances)
+        one = np.eye(chances.shape[1])
+        curvatures = counts[:, None, None] * chances[:, :, None] * (one - chances[:, None, :])
+        slopes, doubts = counts[:, None] * (chances - one[places]), self._score_covariances()
+        shifts = doubts @ np.linalg.solve(one - curvatures @ doubts, slopes[:, :, None])
+        return self._misfit_of(log_chances(self.log_chances + shifts[:, :, 0]))
 
     def costs_of_dropping(self) -> Floats:
         """For each weight, by the ratio of Savage and Dickey. Infinite for offsets and absent weights."""
@@ -92,6 +101,17 @@ class Softmax:
                 break
             fit = better
         return fit
+
+    def _misfit_of(self, logarithms: Floats) -> float:
+        return float(-self.problem.counts @ logarithms[np.arange(len(logarithms)), self.problem.places])
+
+    def _score_covariances(self) -> Floats:
+        """By row, class and class."""
+        terms, classes = np.nonzero(self.mask)
+        features, belongs = self.problem.features[:, terms], classes == np.arange(self.mask.shape[1])[:, None]
+        return np.stack(
+            [(features[:, own] @ self._covariance[own] * features) @ belongs.T for own in belongs], 1
+        )
 
     def _moved(self, step: Floats) -> Softmax:
         weights = self.weights.copy()

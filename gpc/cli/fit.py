@@ -35,6 +35,8 @@ from gpc.search.settings import DEFAULT_REPRESENTATION, REPRESENTATIONS, Setting
 if TYPE_CHECKING:
     from gpc.search.result import Result
 
+_TASKS = ("regress", "classify")
+
 
 def _option(metavar: str, purpose: str, *flags: str, unset: str | None = None) -> Any:
     return typer.Option(*flags, metavar=metavar, help=f"{purpose}  [default: {unset}]" if unset else purpose)
@@ -47,6 +49,9 @@ def fit(
         list[str] | None,
         _option("COLUMN", "The column to predict; may be repeated.", "--target", unset="the last"),
     ] = None,
+    task: Annotated[
+        str, _option("|".join(_TASKS), "Whether the target is a measurement or the label of a class.")
+    ] = _TASKS[0],
     inputs: Inputs = None,
     excluded: Excluded = None,
     output: ModelOutput = None,
