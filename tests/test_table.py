@@ -102,7 +102,7 @@ def test_the_target_can_be_any_column(saved):
         ("Results\n1,2\n3,4\n", "give --header or --separator"),
         ('a,y\n1,"2\n3,4\n', "row 2: check the quotes"),
         ('\n"a\nb",y\n\n1,2\n3,\n', "row 6, column 'y': the value is missing"),
-        ("a,y\n1,2\nNaN,4\n", "row 3, column 'a': the value is missing .*--skip-missing"),
+        ("a,y\n1,2\nNaN,4\n", "row 3, column 'a': the value is missing.*--skip-missing"),
         ("a,y\n1e999,2\n", "not a finite number"),
         ("a,y\n2024_01,2\n", "'2024_01' is not a number"),
         ('a,y\n"1,200.5",2\n', "has thousands separators"),
@@ -337,3 +337,52 @@ def test_a_sign_within_one_cell_does_not_separate(saved, remark):
 def test_a_short_file_keeps_its_names(tmp_path, encoding):
     (tmp_path / "short.csv").write_text("Δt,b,y\n3,7,7\n9,8,6\n", encoding)
     assert read_training_data(tmp_path / "short.csv").inputs == ("Δt", "b")
+
+
+@pytest.mark.parametrize(
+    ("cells", "classes", "places"),
+    [
+        (["10", "2", "2.0"], (2, 10), [1, 0, 0]),
+        (["1", "0.5", "1.0"], (0.5, 1.0), [1, 0, 1]),
+        ([" b ", "None", "01", "b"], ("01", "None", "b"), [2, 1, 0, 2]),
+        (["1", "NA", "", "0"], (0, 1), [1, 0]),
+        (["EU", "NA", ""], ("EU", "NA"), [0, 1]),
+        (["9007199254740993", "9007199254740992"], ("9007199254740992", "9007199254740993"), [1, 0]),
+    ],
+)
+def test_labels_become_places_among_sorted_classes(saved, cells, classes, places):
+    notes = []
+    path = saved("x,kind\n" + "".join(f"1.5,{cell}\n" for cell in cells))
+    data = read_training_data(path, reading=Reading(skip_missing=True, note=notes.append), as_labels=True)
+    assert (repr(data.classes), data.y.tolist()) == (repr(classes), places)
+    assert ("Took 'NA' for a class" in "".join(notes)) == ("NA" in classes)
+
+
+@pytest.mark.parametrize("writer", ["to_csv", "to_excel", "to_parquet"])
+@pytest.mark.parametrize("labels", [["b", None, "a", "c"], [7, None, 3, 9]])
+def test_labels_are_read_from_every_format(tmp_path, writer, labels):
+    path = tmp_path / f"data.{writer[3:].replace('excel', 'xlsx')}"
+    getattr(pd.DataFrame({"x": [1.5, 2, 3, None], "kind": labels}), writer)(path, index=False)
+    data = read_training_data(path, reading=Reading(skip_missing=True, note=print), as_labels=True)
+    assert (data.classes, data.y.tolist()) == ((labels[2], labels[0]), [1, 0])
+    with pytest.raises(InputError, match=r"row [23], column 'kind': the value is missing"):
+        read_data_for(path, ["x"], [], "kind", None, classes=data.classes)
+
+
+def test_labels_need_no_header_but_must_be_asked_for(saved):
+    path = saved("5.1,3.5,setosa\n7.0,3.2,versicolor\n")
+    data = read_training_data(path, reading=Reading(note=print), as_labels=True)
+    assert (data.X.tolist(), data.classes) == ([[5.1, 3.5], [7, 3.2]], ("setosa", "versicolor"))
+    with pytest.raises(InputError, match="--task classify"):
+        read_training_data(path)
+
+
+@pytest.mark.parametrize(
+    ("cell", "classes"), [("b", ("a", "b")), ("2.0", (1, 2)), ("2", ("1", "2")), ("TRUE", (False, True))]
+)
+def test_labels_are_matched_to_the_classes_of_a_model(saved, cell, classes):
+    text = f"x,kind\n1,{cell}\n"
+    data = read_data_for(saved(text), ["x"], ["x"], "kind", None, classes=classes)
+    assert (data.classes, data.y.tolist()) == (classes, [1])
+    with pytest.raises(InputError, match="row 3, column 'kind': 'new' is not one of the model's classes"):
+        read_data_for(saved(text + "2,new\n"), ["x"], ["x"], "kind", None, classes=classes)

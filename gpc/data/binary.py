@@ -79,6 +79,8 @@ def _text(cell: object, mark: str) -> str:
     """A number becomes the text that reads back to it, so that one set of rules covers typed text too."""
     if isinstance(cell, bool):
         return str(int(cell))
+    if cell != cell:  # an error value
+        return ""
     return repr(cell).replace(".", mark) if isinstance(cell, float) else str(cell)
 
 

@@ -45,6 +45,9 @@ class Sheet:
     def bad_cell(self, column: str, row: int, fault: str) -> InputError:
         return InputError(f"{self.source}, row {self.lines[row]}, column {column!r}: {fault}")
 
+    def missing_cell(self, column: str, row: int) -> InputError:
+        return self.bad_cell(column, row, "the value is missing; --skip-missing passes over such rows")
+
 
 def read_bytes(path: FilePath) -> bytes:
     with explaining_failure("read", path):

@@ -93,8 +93,10 @@ def _values(cells: list[str]) -> Floats:
 def _check_finite(sheet: Sheet, column: Column, values: Floats, reading: Reading) -> None:
     for row in np.flatnonzero(~np.isfinite(values)).tolist():
         cell = str(column.cells[row]).strip()
-        if not (reading.skip_missing and is_missing(cell)):
-            raise sheet.bad_cell(column.name, row, _fault(cell, reading.decimal))
+        if not is_missing(cell):
+            raise sheet.bad_cell(column.name, row, fault_of(cell, reading.decimal))
+        if not reading.skip_missing:
+            raise sheet.missing_cell(column.name, row)
 
 
 def _check_marks(sheet: Sheet, name: str, cells: list[str], settled: str | None) -> None:
@@ -131,9 +133,7 @@ def _has_thousands(cell: str) -> bool:
     return any(pattern.fullmatch(cell) for pattern in _IN_THOUSANDS.values())
 
 
-def _fault(cell: str, decimal: str | None) -> str:
-    if is_missing(cell):
-        return f"the value is missing{f' ({cell})' if cell else ''}; --skip-missing passes over such rows"
+def fault_of(cell: str, decimal: str | None = None) -> str:
     if math.isinf(_value(_as_python(cell))):
         return f"{cell[:40]!r} is not a finite number"
     if is_number(cell):

@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Floats
-from gpc.data.arrays import TrainingData, check_present, listed
+from gpc.data.arrays import Label, TrainingData, check_present, listed
 from gpc.data.cells import Column, Sheet, counted
+from gpc.data.classes import Spellings, classified
 from gpc.data.formats import read_sheet
-from gpc.data.numerals import is_number, numbers
+from gpc.data.numerals import fault_of, is_missing, is_number, numbers
 from gpc.data.reading import UNAIDED, Reading
 from gpc.files import FilePath
 
@@ -28,6 +29,7 @@ def read_training_data(
     *,
     inputs: Sequence[str] = (),
     excluded: Sequence[str] = (),
+    as_labels: bool = False,
 ) -> TrainingData:
     """Unless they are named, the target is the last column with no other role, and the rest are inputs."""
     sheet = read_sheet(path, reading)
@@ -46,7 +48,9 @@ def read_training_data(
     target = _last_free(sheet, [weights, *inputs, *excluded]) if target is None else target
     check_present([target], sheet.names, sheet.source)
     inputs = inputs or _other_inputs(sheet, [target, weights, *excluded])
-    return _training_data(sheet, inputs, inputs, target, weights, reading)
+    if not as_labels:
+        _check_has_numbers(sheet, _column(sheet, target), "if it names classes, give --task classify")
+    return _training_data(sheet, inputs, inputs, target, weights, reading, () if as_labels else None)
 
 
 def read_data_by_target(
@@ -93,6 +97,8 @@ def read_data_for(
     target: str | None,
     weights: str | None,
     reading: Reading = UNAIDED,
+    *,
+    classes: Sequence[Label] = (),
 ) -> TrainingData:
     """For a model that exists. The inputs that it does not use are zero."""
     sheet = _named_for_model(read_sheet(path, reading), inputs, target, weights)
@@ -100,7 +106,7 @@ def read_data_for(
     _check_roles(target, weights)
     for name in filter(used_inputs.__contains__, (target, weights)):
         raise InputError(f"the column {name!r} is an input of the model")
-    return _training_data(sheet, inputs, used_inputs, target, weights, reading)
+    return _training_data(sheet, inputs, used_inputs, target, weights, reading, classes or None)
 
 
 def read_rows(
@@ -142,7 +148,7 @@ def _other_inputs(sheet: Sheet, taken: Collection[str | None]) -> list[str]:
         raise InputError(f"{sheet.source} has no column left to be an input")
     for column in free:
         _check_named(sheet, column)
-        _check_has_numbers(sheet, column)
+        _check_has_numbers(sheet, column, f"leave the column out with --exclude {column.name!r}")
     return [column.name for column in free]
 
 
@@ -154,15 +160,14 @@ def _check_named(sheet: Sheet, column: Column) -> None:
         )
 
 
-def _check_has_numbers(sheet: Sheet, column: Column) -> None:
+def _column(sheet: Sheet, name: str) -> Column:
+    return sheet.columns[sheet.names.index(name)]
+
+
+def _check_has_numbers(sheet: Sheet, column: Column, advice: str) -> None:
     if isinstance(column.cells, list) and not any(map(is_number, column.cells)):
         example = column.cells[0].strip()[:40]
-        raise sheet.bad_cell(
-            column.name,
-            0,
-            f"{example!r} is not a number, nor is any cell below it; "
-            f"leave the column out with --exclude {column.name!r}",
-        )
+        raise sheet.bad_cell(column.name, 0, f"{fault_of(example)}, nor is any cell below it; {advice}")
 
 
 def _named_for_model(
@@ -191,9 +196,20 @@ def _training_data(
     target: str,
     weights: str | None,
     reading: Reading,
+    classes: Sequence[Label] | None,
 ) -> TrainingData:
+    """`classes` is None for a target of numbers, and empty if the file is to show them."""
     others = [target] if weights is None else [target, weights]
-    rows = _rows(sheet, [*inputs, *others], [*others, *used_inputs], reading)
+    check_present(others, sheet.names, sheet.source)
+    rows = _rows(sheet, [*inputs, *others], [*others[classes is not None :], *used_inputs], reading)
+    y, found = rows[:, len(inputs)], ()
+    if classes is not None:
+        spellings, column = Spellings(), _column(sheet, target)
+        y[:] = spellings.codes(sheet, column)
+        is_kept = ~np.isnan(rows).any(axis=1)
+        found, y[:] = classified(spellings.as_sheet(sheet, column), y, is_kept, classes, reading)
+        for name in (each for each in found if not classes and is_missing(str(each))):
+            sheet = _noting(sheet, f"Took {name!r} for a class; if it means no label, empty those cells.")
     if reading.skip_missing and (is_incomplete := np.isnan(rows).any(axis=1)).any():
         sheet, rows = _without_rows(sheet, is_incomplete), rows[~is_incomplete]
     X, rest = np.hsplit(rows, [len(inputs)])
@@ -201,7 +217,7 @@ def _training_data(
     if weights is not None and ((shares < 0).any() or not shares.any()):
         raise sheet.bad_cell(weights, int(shares.argmin()), "weights must not be negative, nor all zero")
     _tell(sheet, reading)
-    return TrainingData(X, rest[:, 0], None if weights is None else shares, tuple(inputs), target)
+    return TrainingData(X, rest[:, 0], None if weights is None else shares, tuple(inputs), target, found)
 
 
 def _without_rows(sheet: Sheet, is_incomplete: NDArray[np.bool]) -> Sheet:
