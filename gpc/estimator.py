@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_or_1d, validate_data
 
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import used_columns
@@ -196,7 +196,11 @@ class SymbolicClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """A data frame's column names become the names in the formulas."""
         X = _training_rows(self, X, y)
         with _as_input_error():
-            check_classification_targets(labels := column_or_1d(y, warn=True))
+            labels = column_or_1d(y, warn=True)
+            if labels.dtype == object and len({isinstance(label, str) for label in labels}) > 1:
+                raise InputError("y mixes text with other values; is a label missing?")
+            assert_all_finite(labels, input_name="y")
+            check_classification_targets(labels)
         self.classes_, places = np.unique(labels, return_inverse=True)
         data = training_data(X, places, sample_weight)
         data = replace(data, target=target_name(y), classes=tuple(self.classes_.tolist()))

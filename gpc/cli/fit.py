@@ -118,15 +118,25 @@ def fit(
 
     Without -o the model is saved as model.json, or model-2.json and so on.
     """
-    from gpc.data.table import read_data_by_target
+    from gpc.data.table import read_data_by_target, read_training_data
 
     options = {field.name: context.params[field.name] for field in fields(Settings)}
     settings = replace(Settings(**options), start=start or None)
     settings.check()
     check_destination(output, data_file)
-    tables = read_data_by_target(
-        data_file, targets or (), weights, reading_from(context), inputs or (), excluded or ()
-    )
+    check_choice("task", task, _TASKS)
+    targets, reading, inputs, excluded = targets or [], reading_from(context), inputs or [], excluded or []
+    if task != "classify":
+        tables = read_data_by_target(data_file, targets, weights, reading, inputs, excluded)
+    elif len(targets) > 1:
+        raise InputError("classification takes one target")
+    else:
+        target = next(iter(targets), None)
+        tables = [
+            read_training_data(
+                data_file, target, weights, reading, inputs=inputs, excluded=excluded, as_labels=True
+            )
+        ]
 
     from gpc.cli.searching import search  # only now: a mistake is reported without waiting for Numba
     from gpc.joint import joined
