@@ -109,8 +109,10 @@ def test_the_front_trades_size_for_loss_within_the_limit_on_any_threads():
     X, places = noisy_classes(300)
     frame = pd.DataFrame(X, columns=["a", "b", "c"])
     one, two = (quick(max_size=9, n_jobs=jobs).fit(frame, pd.Series(places, name="kind")) for jobs in (1, 2))
-    assert one.model_ == two.model_ and one.model_.target == "kind"
-    assert (np.diff([member.size for member in one.front_]) > 0).all() and len(one.front_) > 2
+    assert one.model_ == two.model_
+    assert one.model_.target == "kind"
+    assert (np.diff([member.size for member in one.front_]) > 0).all()
+    assert len(one.front_) > 2
     assert (np.diff([member.scores["log_loss"] for member in one.front_]) < 0).all()
     assert max(formula.size for member in one.front_ for formula in member.members) <= 9
 

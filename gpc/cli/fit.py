@@ -29,6 +29,7 @@ from gpc.cli.code_options import CHIP_NAMES
 from gpc.cli.output import note, write, write_json, write_lines
 from gpc.cli.saving import check_destination, save
 from gpc.cli.summary import describe, note_doubts, write_front, write_model
+from gpc.codegen.errors import InputError, check_choice
 from gpc.firmware.options import DTYPES
 from gpc.search.settings import DEFAULT_REPRESENTATION, REPRESENTATIONS, Settings
 
