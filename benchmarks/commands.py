@@ -11,6 +11,7 @@ import pandas as pd
 from common import INPUTS, best_times, print_heading, print_row, random_formulas
 
 import gpc
+from gpc.data.reading import Reading
 from gpc.data.table import read_training_data
 
 MOST_RATIO, MOST_SECONDS = 1.5, 2.0
@@ -20,18 +21,23 @@ COMMANDS = ("show", "show --latex", "show --graph", "export --to c", "export --t
 def time_reading(folder):
     print_heading("file", "pandas", "gpc", "ratio")
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(500_000, len(INPUTS))), columns=INPUTS)
+    untidy = frame.round(4).assign(remark="dry, cold", day="2024-03-01")
+    untidy.iloc[::1000, 0] = np.nan
+    skipping = {"reading": Reading(skip_missing=True, note=lambda _: None), "excluded": ["remark", "day"]}
     files = {
         "1,000 rows.csv": (frame[:1000].round(4).to_csv, pd.read_csv),
         "500,000 rows.csv": (frame.round(4).to_csv, pd.read_csv),
         "500,000 rows of 17 digits.csv": (frame.to_csv, pd.read_csv),
+        "500,000 untidy rows.csv": (untidy.to_csv, pd.read_csv),
         "500,000 rows.parquet": (frame.to_parquet, pd.read_parquet),
         "5,000 rows.xlsx": (frame[:5000].to_excel, pd.read_excel),
     }
     for name, (write, read) in files.items():
         write(path := folder / name, index=False)
+        flags = skipping if "untidy" in name else {}
         calls = {
             "pandas": lambda path=path, read=read: read(path),
-            "gpc": lambda path=path: read_training_data(path),
+            "gpc": lambda path=path, flags=flags: read_training_data(path, **flags),
         }
         times = best_times(calls, rounds=3)
         ratio = times["gpc"] / times["pandas"]

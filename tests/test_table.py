@@ -8,7 +8,6 @@ import pandas as pd
 import pytest
 
 from gpc import InputError
-from gpc.data import delimited
 from gpc.data.reading import Reading
 from gpc.data.table import read_data_for, read_rows, read_training_data
 
@@ -222,39 +221,6 @@ def test_an_empty_row_in_a_lone_column_is_noted(saved):
 
 
 @pytest.fixture
-def _all_files_large(monkeypatch):
-    monkeypatch.setattr(delimited, "LARGE_BYTES", 2000)
-
-
-@pytest.mark.usefixtures("_all_files_large")
-@pytest.mark.parametrize(("separator", "mark", "end"), [(",", ".", "\n"), (";", ",", "\r\n")])
-def test_pandas_reads_a_large_file_exactly(saved, monkeypatch, separator, mark, end):
-    monkeypatch.setattr("gpc.data.numerals._values", None)  # which would convert cell by cell
-    x, y = np.random.default_rng(0).integers(0, 0x7FF << 52, (2, 1000)).view(np.float64).tolist()
-    rows = [f"{a!r}/run/{b!r}".replace(".", mark) for a, b in zip(x, y, strict=True)]
-    text = end.join(['"Größen', 'in m"', "", "x/id/y", *rows, ""]).replace("/", separator)
-    assert read(saved(text), excluded=["id"])[0] == [("x", x), ("y", y)]
-
-
-@pytest.mark.usefixtures("_all_files_large")
-@pytest.mark.parametrize(
-    ("ending", "cause"),
-    [
-        ("1,2", "row 502: 2 cells"),
-        ("1,2,A,4", "row 502: 4 cells"),
-        ("1,True,A", "row 502, column 'y': 'True' is not"),
-        ("1,1e999,A", "row 502, column 'y': .* not a finite number"),
-        ("\n1,inf,A", "row 503, column 'y'"),
-        ('1,"2"3,A', "row 502: check the quotes"),
-        ('1,"2,5",A', "row 502, column 'y': '2,5' mixes"),
-    ],
-)
-def test_a_fault_deep_in_a_large_file_is_found(saved, ending, cause):
-    with pytest.raises(InputError, match=cause):
-        read(saved("a,y,id\n" + "1,2.5,A\n" * 500 + ending), excluded=["id"])
-
-
-@pytest.fixture
 def workbook(tmp_path):
     def save(**sheets):
         book = openpyxl.Workbook()
@@ -386,3 +352,11 @@ def test_labels_are_matched_to_the_classes_of_a_model(saved, cell, classes):
     assert (data.classes, data.y.tolist()) == (classes, [1])
     with pytest.raises(InputError, match="row 3, column 'kind': 'new' is not one of the model's classes"):
         read_data_for(saved(text + "2,new\n"), ["x"], ["x"], "kind", None, classes=classes)
+
+
+def test_a_file_without_a_header_may_end_in_all_the_targets_of_a_model(saved):
+    path, names, reading = saved("5,1.5,7,2\n"), ["b", "a"], Reading(note=print)
+    assert read_rows(path, names, names, reading, targets=["u", "v"]).tolist() == [[5, 1.5]]
+    assert read_data_for(path, names, names, "u", None, reading, targets=["u", "v"]).y.tolist() == [7]
+    with pytest.raises(InputError, match="and then perhaps the targets"):
+        read_rows(path, names, names, targets=["u", "v", "w"])

@@ -1,9 +1,12 @@
 """The content of a data file: its bytes, its text, and its cells with their places."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 import charset_normalizer
 
@@ -13,6 +16,8 @@ from gpc.files import FilePath, explaining_failure
 
 # A header is too little text to tell legacy code pages apart, so only the commonest is on offer.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+
+_HIGH_BYTES = bytes(range(128, 256))
 
 Cells = list[str] | Floats  # text, or numbers in which NaN is a missing value
 
@@ -27,16 +32,25 @@ class Column:
     name: str
     position: int  # from 1
     cells: Cells
+    mark: str | None = None  # the decimal mark, if the first rows settle it
+    holds_labels: bool = False  # then its cells are text as written
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
+    """A whole table, or the start of one that is read in batches, or a batch."""
+
     source: str
     columns: list[Column]
     lines: Sequence[int]  # where each row starts in the file
-    usual_mark: str = "."  # the decimal mark, unless the numbers show another
+    width: int  # with the columns that are mere spacing
     has_header: bool = True
     notes: tuple[str, ...] = ()
+    read_batches: Callable[[list[Column]], Iterator[Sheet]] | None = None
+
+    def batches(self, columns: list[Column]) -> Iterator[Sheet]:
+        """All the rows, in these of its columns. The file is read once, so this may be called once."""
+        return self.read_batches(columns) if self.read_batches else iter([replace(self, columns=columns)])
 
     @property
     def names(self) -> list[str]:
@@ -49,16 +63,21 @@ class Sheet:
         return self.bad_cell(column, row, "the value is missing; --skip-missing passes over such rows")
 
 
-def read_bytes(path: FilePath) -> bytes:
-    with explaining_failure("read", path):
-        return Path(path).read_bytes()
-
-
 def read_text(path: FilePath, source: str) -> str:
-    return decoded(read_bytes(path), source)
+    with explaining_failure("read", path):
+        content = Path(path).read_bytes()
+    return content.decode(_encoding(content, source))
 
 
-def decoded(content: bytes, source: str) -> str:
+def text_stream(file: io.BufferedReader, source: str) -> TextIO:
+    """With every line end as LF. The encoding is that of the bytes in the buffer."""
+    start = file.peek()
+    if not (file.seekable() and len(start) == os.fstat(file.fileno()).st_size):  # it may end within a letter
+        start = start[: len(start) // 4 * 4] if b"\0" in start else start.rstrip(_HIGH_BYTES)
+    return io.TextIOWrapper(file, _encoding(start, source), errors="replace")
+
+
+def _encoding(content: bytes, source: str) -> str:
     matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
     # On a few rows its ranking is no guide, and other text is hardly ever valid UTF-8.
     text = min(matches, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
@@ -66,7 +85,26 @@ def decoded(content: bytes, source: str) -> str:
         raise InputError(
             f"{source} is not a text file that gpc can read; save it as CSV or plain text in UTF-8"
         )
-    return str(text)
+    return "utf_8_sig" if {"ascii", "utf_8"} & {*text.could_be_from_charset} else text.encoding
+
+
+@contextmanager
+def explaining_damage(source: str, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError, MemoryError:
+        raise
+    except Exception as error:  # damage surfaces as whatever the zip, XML or Arrow layer raises
+        raise InputError(f"{source} is damaged, or is not {kind}") from error
+
+
+def text_of(cell: object, mark: str = ".") -> str:
+    """A number becomes the text that reads back to it, so that one set of rules covers typed text too."""
+    if isinstance(cell, bool):
+        return str(int(cell))
+    if cell is None or cell != cell:
+        return ""
+    return repr(cell).replace(".", mark) if isinstance(cell, float) else str(cell)
 
 
 def filled_columns(names: Sequence[str], columns: Iterable[Cells]) -> list[Column]:

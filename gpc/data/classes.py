@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,7 +25,7 @@ class Spellings:
 
     def codes(self, sheet: Sheet, column: Column) -> Floats:
         """For each row, the place of its cell among all that were seen so far."""
-        cells = column.cells if isinstance(column.cells, list) else list(map(_spelled, column.cells.tolist()))
+        cells = cast("list[str]", column.cells)
         row = 0
         for cell in dict.fromkeys(cells):
             if cell not in self._codes:
@@ -59,7 +60,7 @@ def _labels(sheet: Sheet, classes: Sequence[Label], reading: Reading) -> list[La
     (column,) = sheet.columns
     cells = list(map(str, column.cells))
     if not any(isinstance(each, str) for each in classes) and all(map(_suits_numbers, cells)):
-        values = numbers(sheet, [column], reading)[0].tolist()
+        values = numbers(sheet, column, reading).tolist()
         kind = int if all(value.is_integer() for value in values if not np.isnan(value)) else float
         return [None if np.isnan(value) else kind(value) for value in values]
     known = {str(each).strip(): each for each in classes}
@@ -80,7 +81,3 @@ def _suits_numbers(cell: str) -> bool:
 def _number_among(cell: str, classes: Sequence[Label]) -> Label:
     """So that the word beside it is the one reported as unknown."""
     return number_in(cell) if number_in(cell) in classes else cell
-
-
-def _spelled(value: float) -> str:
-    return "" if value != value else repr(value).removesuffix(".0")

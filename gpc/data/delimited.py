@@ -1,51 +1,102 @@
 """CSV and TSV files.
 
-pandas reads the bulk of a large plain file. It pads short rows without a word and cannot tell the line that
-a row came from, so any other file goes through the `csv` module, as does one too small to repay the import.
+The `csv` module reads the first rows, which show the layout, and all of a file too small to repay the import
+of pandas. The rest goes to pandas in blocks. It cannot say what is amiss in a row, so the `csv` module also
+reads any block that pandas does not read cleanly.
 """
 
 import csv
 import io
+import os
 import re
 import statistics
 from collections.abc import Iterator
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
-from pathlib import Path
+from typing import TextIO
 
 from gpc.codegen.errors import InputError
 from gpc.codegen.names import printable
-from gpc.data.cells import Cells, Record, Sheet, decoded
-from gpc.data.numerals import OTHER_MARK, is_number, settled_mark
+from gpc.data.cells import Column, Record, Sheet
+from gpc.data.numerals import with_marks
 from gpc.data.reading import Reading
-from gpc.data.records import SAMPLED_ROWS, sheet_of
+from gpc.data.records import SAMPLED_ROWS, continued, sheet_of
 
-LARGE_BYTES = 1 << 19
+SMALL_FILE = 1 << 19  # in characters, as are the next two
+BLOCK = 1 << 21
+_BLOCK_PER_COLUMN = 1 << 11  # pandas has a cost for each column of each block
+_FEWEST_FIRST_LINES = 20
+_MOST_LINES_IN_A_CELL = 1000
+_MOST_THREADS = 4
 _SEPARATORS = "\t;|,"  # the later ones are likelier to be part of a cell
 _QUOTED = re.compile(r'"[^"]*"')
 
 
-def read_delimited(path: Path, content: bytes, source: str, reading: Reading) -> Sheet:
-    # A pipe cannot be read a second time.
-    if (
-        len(content) > LARGE_BYTES
-        and path.is_file()
-        and (sheet := _read_plain(path, content, source, reading))
-    ):
+def read_delimited(file: TextIO, source: str, reading: Reading) -> Sheet:
+    start, surplus = _start(file, reading.header or 0)
+    separator = reading.separator or _separator(start)
+    sheet = sheet_of(_records(start, 1, separator, source), source, reading.header)
+    sheet = with_marks(sheet, reading.decimal, usual="," if separator == ";" else ".")
+    if surplus is None:
         return sheet
-    return _read_text(decoded(content, source), source, reading)[0]
+    blocks = _blocks(surplus, file, 1 + start.count("\n"), max(BLOCK, _BLOCK_PER_COLUMN * sheet.width))
+    return replace(sheet, read_batches=_Remainder(sheet, separator, blocks).batches)
 
 
-def _read_text(text: str, source: str, reading: Reading) -> tuple[Sheet, str]:
-    separator = reading.separator or _separator(text[:LARGE_BYTES])
-    sheet = sheet_of(_records(text, separator, source), source, reading.header)
-    return replace(sheet, usual_mark="," if separator == ";" else "."), separator
+def _start(file: TextIO, header_line: int) -> tuple[str, str | None]:
+    """The first rows, and what was read beyond them, or None if they are the whole file."""
+    text = file.read(SMALL_FILE)
+    if len(text) < SMALL_FILE:
+        return text, None
+    text += "".join(islice(file, header_line + _FEWEST_FIRST_LINES))
+    lines = io.StringIO(_to_end_of_row(text, file))
+    return _to_end_of_row("".join(islice(lines, header_line + 2 * SAMPLED_ROWS)), lines), lines.read()
+
+
+def _to_end_of_row(text: str, file: TextIO) -> str:
+    """A quoted cell may span lines. A quote that is never closed is an inch sign, or the like."""
+    parts = [text, file.readline()]
+    is_open = sum(part.count('"') for part in parts if '"' in part) % 2
+    while is_open and len(parts) < _MOST_LINES_IN_A_CELL:
+        parts.append(file.readline())
+        is_open ^= parts[-1].count('"') % 2
+    return "".join(parts)
+
+
+def _blocks(surplus: str, file: TextIO, line: int, size: int) -> Iterator[tuple[str, int]]:
+    """Whole rows, and the line at which they start."""
+    while text := _to_end_of_row(surplus + file.read(size), file):
+        yield text, line
+        surplus, line = "", line + text.count("\n")
+
+
+@dataclass(frozen=True)
+class _Remainder:
+    start: Sheet
+    separator: str
+    blocks: Iterator[tuple[str, int]]
+
+    def batches(self, columns: list[Column]) -> Iterator[Sheet]:
+        yield replace(self.start, columns=columns)
+        threads = min(os.process_cpu_count() or 1, _MOST_THREADS)
+        with ThreadPoolExecutor(threads) as pool:
+            batches = pool.map(partial(self._batch, columns), self.blocks, buffersize=threads)
+            yield from (batch for batch in batches if len(batch.lines))
+
+    def _batch(self, columns: list[Column], block: tuple[str, int]) -> Sheet:
+        from gpc.data.blocks import parsed_block
+
+        return parsed_block(*block, self.separator, self.start, columns) or continued(
+            self.start, columns, _records(*block, self.separator, self.start.source)
+        )
 
 
 def _separator(text: str) -> str:
     """The sniffer sees only the signs of a typical row: a title or a ragged row would make it give up."""
-    lines = list(islice(filter(None, map(str.strip, _QUOTED.sub("_", text).splitlines())), SAMPLED_ROWS))
-    signs = ["_".join(sign for sign in _SEPARATORS if sign in line) for line in lines]
+    lines = list(islice(filter(None, map(str.strip, _QUOTED.sub("_", text).split("\n"))), SAMPLED_ROWS))
+    signs = ["_".join([sign for sign in _SEPARATORS if sign in line]) for line in lines]
     telling = [each for at, each in enumerate(signs) if each or at >= len(lines) // 2]
     typical = statistics.mode(reversed(telling)) if telling else ""
     sniffer = csv.Sniffer()
@@ -54,62 +105,12 @@ def _separator(text: str) -> str:
     return sniffer.sniff(f"_{typical}_,", _SEPARATORS).delimiter
 
 
-def _records(text: str, separator: str, source: str) -> Iterator[Record]:
-    reader = csv.reader(
-        io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    line = 1
+def _records(text: str, first_line: int, separator: str, source: str) -> Iterator[Record]:
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    line = first_line
     try:
         for cells in reader:
             yield Record(line, cells)
-            line = reader.line_num + 1
+            line = first_line + reader.line_num
     except csv.Error as error:
         raise InputError(f"{source}, row {line}: check the quotes ({printable(str(error))})") from error
-
-
-def _read_plain(path: Path, content: bytes, source: str, reading: Reading) -> Sheet | None:
-    """None, unless the rows have no quotes, no gaps and one decimal mark. The first ones show the layout."""
-    first_lines = list(islice(io.BytesIO(content), 2 * SAMPLED_ROWS))
-    try:
-        top, separator = _read_text(decoded(b"".join(first_lines), source), source, reading)
-    except InputError:  # the cut may be at fault, and not the file
-        return None
-    start = sum(map(len, b"".join(first_lines).splitlines(keepends=True)[: top.lines[0] - 1]))
-    mark = reading.decimal or settled_mark(top)
-    if mark is None or mark == separator:
-        return None
-    if any(content.find(sign.encode(), start) >= 0 for sign in {'"', "\0", OTHER_MARK[mark]} - {separator}):
-        return None
-    if not (cells := _parsed(path, top, separator, mark)):
-        return None
-    columns = [replace(column, cells=each) for column, each in zip(top.columns, cells, strict=True)]
-    return replace(
-        top, columns=columns, lines=range(top.lines[0], top.lines[0] + len(cells[0])), usual_mark=mark
-    )
-
-
-def _parsed(path: Path, top: Sheet, separator: str, mark: str) -> list[Cells]:
-    """The cells of each column, or nothing if a row is amiss."""
-    import pandas as pd  # type: ignore[import-untyped]
-
-    kinds = [float if is_number(str(column.cells[0])) else object for column in top.columns]
-    try:
-        frame = pd.read_csv(
-            path.absolute(),  # it uses several cores on a path, and only one on bytes
-            compression=None,
-            skiprows=top.lines[0] - 1,
-            quoting=csv.QUOTE_NONE,  # so that it skips lines and not records
-            sep=separator,
-            decimal=mark,
-            header=None,
-            dtype=dict(enumerate(kinds)),
-            na_filter=False,
-            skip_blank_lines=False,
-        )
-    except ValueError:
-        return []
-    if not (frame.shape[1] == len(kinds) == top.columns[-1].position and float in kinds):
-        return []
-    cells = [frame[at].to_numpy() if kind is float else frame[at].tolist() for at, kind in enumerate(kinds)]
-    has_padded_rows = kinds[-1] is object and "" in cells[-1]
-    return [] if has_padded_rows else cells

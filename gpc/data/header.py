@@ -1,7 +1,7 @@
 """Telling the header from a title above it, and from the measurements below it."""
 
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import pairwise, takewhile, zip_longest
 
 from gpc.codegen.errors import InputError
 from gpc.data.cells import Record
@@ -24,7 +24,8 @@ class Top:
 def find_top(records: list[Record], header_line: int | None, source: str) -> Top:
     """`records` are the first of the file. Only the columns that hold numbers further down tell anything."""
     lower = records[len(records) // 2 :]
-    places = sorted({at for record in lower for at, cell in enumerate(record.cells) if is_number(cell)})
+    columns = zip_longest(*(record.cells for record in lower), fillvalue="")
+    places = [at for at, cells in enumerate(columns) if any(map(is_number, cells))]
     if header_line == 0:
         return Top(list(takewhile(lambda record: _is_title(record, places), records)), None, [])
     if header_line is not None:
@@ -64,11 +65,16 @@ def _likeliest_header(records: list[Record], places: list[int]) -> int | None:
 
 def _check_plainly_data(records: list[Record], source: str) -> None:
     """Columns are often numbered, or named after years or wavelengths."""
-    first, *rest = [[number_in(cell) for cell in record.cells if is_number(cell)] for record in records]
+    rest = ([number_in(cell) for cell in record.cells if is_number(cell)] for record in records)
+    first = next(rest)
     is_rising = len(first) > 1 and all(a < b for a, b in pairwise(first))
-    are_whole = [all(number.is_integer() for number in row) for row in (first, *rest)]
-    if first == list(range(max(len(first), 3))) or (is_rising and are_whole[0] and not all(are_whole)):
+    stands_out = is_rising and _are_whole(first) and not all(map(_are_whole, rest))
+    if stands_out or first == list(range(max(len(first), 3))):
         raise _doubtful(records[0], source)
+
+
+def _are_whole(row: list[float]) -> bool:
+    return all(number.is_integer() for number in row)
 
 
 def _check_plainly_header(record: Record, places: list[int], source: str) -> None:

@@ -2,16 +2,17 @@
 
 import math
 import re
+from dataclasses import replace
 
 import numpy as np
 
 from gpc.codegen.ir import Floats
-from gpc.data.cells import Column, Sheet
+from gpc.data.cells import Cells, Column, Sheet
 from gpc.data.reading import Reading
 
 _POINT, _COMMA = ".", ","
 OTHER_MARK = {_POINT: _COMMA, _COMMA: _POINT}
-_MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null", "?"}  # Na is sodium
+MISSING = {"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NAN", "NULL", "null", "?"}  # Na is sodium
 _DATE_OR_TIME = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([ T].*)?|\d\d?:\d\d.*")
 _SETTLE = "give --decimal . or --decimal ,"
 
@@ -34,7 +35,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip() in _MISSING
+    return cell.strip() in MISSING
 
 
 def number_in(cell: str) -> float:
@@ -42,35 +43,34 @@ def number_in(cell: str) -> float:
     return math.nan if _COMMA in cell else _value(_as_python(cell))
 
 
-def numbers(sheet: Sheet, columns: list[Column], reading: Reading) -> list[Floats]:
+def with_marks(sheet: Sheet, decimal: str | None, usual: str = _POINT) -> Sheet:
+    """A column that does not show its own decimal mark takes that of the file, if there is just one."""
+    shown = [[decimal] if decimal else _marks_shown(column.cells) for column in sheet.columns]
+    anywhere = {mark for marks in shown for mark in marks} or {usual}
+    settled = anywhere.pop() if len(anywhere) == 1 else None
+    pairs = zip(sheet.columns, shown, strict=True)
+    return replace(
+        sheet, columns=[replace(each, mark=marks[0] if marks else settled) for each, marks in pairs]
+    )
+
+
+def _marks_shown(cells: Cells) -> list[str]:
+    text = "".join(cells) if isinstance(cells, list) else ""
+    return [mark for mark in OTHER_MARK if mark in text and any(map(_CLEARLY_DECIMAL[mark].fullmatch, cells))]
+
+
+def numbers(sheet: Sheet, column: Column, reading: Reading) -> Floats:
     """Every cell must be a finite number. Missing ones are NaN, if they are to be skipped."""
-    has_text = any(isinstance(column.cells, list) for column in columns)
-    settled = reading.decimal or (settled_mark(sheet) if has_text else None)
-    return [_column_numbers(sheet, column, settled, reading) for column in columns]
-
-
-def settled_mark(sheet: Sheet) -> str | None:
-    """The decimal mark of the file as a whole, for columns that do not show their own."""
-    texts = [column.cells for column in sheet.columns if isinstance(column.cells, list)]
-    shown = [mark for mark in OTHER_MARK if any(_shows(cells, mark) for cells in texts)]
-    if not shown:
-        return sheet.usual_mark
-    return shown[0] if len(shown) == 1 else None
-
-
-def _shows(cells: list[str], mark: str) -> bool:
-    return mark in "".join(cells) and any(map(_CLEARLY_DECIMAL[mark].fullmatch, cells))
-
-
-def _column_numbers(sheet: Sheet, column: Column, settled: str | None, reading: Reading) -> Floats:
     cells = column.cells
     if not isinstance(cells, list):
         _check_finite(sheet, column, cells, reading)
         return cells
-    values = _values([_ungrouped(cell, reading.decimal) for cell in cells] if reading.decimal else cells)
+    cells = [_ungrouped(cell, reading.decimal) for cell in cells] if reading.decimal else cells
+    text = "".join(cells)
+    values = _values(cells if _as_python(text) == text else list(map(_as_python, cells)))
     _check_finite(sheet, column, values, reading)
     if not reading.decimal:
-        _check_marks(sheet, column.name, cells, settled)
+        _check_marks(sheet, column, cells, [mark for mark in OTHER_MARK if mark in text])
     return values
 
 
@@ -82,8 +82,6 @@ def _ungrouped(cell: str, mark: str) -> str:
 
 
 def _values(cells: list[str]) -> Floats:
-    text = "".join(cells)
-    cells = cells if _as_python(text) == text else list(map(_as_python, cells))
     try:
         return np.fromiter(map(float, cells), np.float64, len(cells))
     except ValueError:
@@ -91,7 +89,9 @@ def _values(cells: list[str]) -> Floats:
 
 
 def _check_finite(sheet: Sheet, column: Column, values: Floats, reading: Reading) -> None:
-    for row in np.flatnonzero(~np.isfinite(values)).tolist():
+    if (is_finite := np.isfinite(values)).all():
+        return
+    for row in np.flatnonzero(~is_finite).tolist():
         cell = str(column.cells[row]).strip()
         if not is_missing(cell):
             raise sheet.bad_cell(column.name, row, fault_of(cell, reading.decimal))
@@ -99,18 +99,20 @@ def _check_finite(sheet: Sheet, column: Column, values: Floats, reading: Reading
             raise sheet.missing_cell(column.name, row)
 
 
-def _check_marks(sheet: Sheet, name: str, cells: list[str], settled: str | None) -> None:
-    text = "".join(cells)
-    marks = [mark for mark in OTHER_MARK if mark in text]
+def _check_marks(sheet: Sheet, column: Column, cells: list[str], marks: list[str]) -> None:
     if len(marks) == 2:
         first, row = sorted(_first_row_with(cells, mark) for mark in marks)
         fault = f"mixes points and commas with {cells[first].strip()!r} in row {sheet.lines[first]}"
-    elif marks and marks[0] != settled and not _shows(cells, marks[0]):
+    elif marks and marks[0] != column.mark:
         row = _first_row_with(cells, marks[0])
-        fault = "could hold a decimal mark or a thousands separator"
+        fault = (
+            "has a decimal mark that the first rows do not show"
+            if _marks_shown([cells[row]])
+            else "could hold a decimal mark or a thousands separator"
+        )
     else:
         return
-    raise sheet.bad_cell(name, row, f"{cells[row].strip()!r} {fault}; {_SETTLE}")
+    raise sheet.bad_cell(column.name, row, f"{cells[row].strip()!r} {fault}; {_SETTLE}")
 
 
 def _first_row_with(cells: list[str], mark: str) -> int:
