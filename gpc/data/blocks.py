@@ -8,7 +8,6 @@ import re
 import statistics
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 import pandas as pd  # type: ignore[import-untyped]
@@ -85,13 +84,14 @@ def _cells(
         )
     except ValueError, OverflowError:
         return None
-    if frame.shape != shape:
-        return None
     spacing = others - {column.position - 1 for column in start.columns}
-    arrays: dict[int, NDArray[Any]] = {at: frame[at].to_numpy() for at in (*places, *spacing)}
-    if any(arrays[at].dtype.kind not in "iuf" for at in numeric) or any(arrays[at].any() for at in spacing):
+    if frame.shape != shape or any(frame[at].to_numpy().any() for at in spacing):
         return None
-    return [arrays[at].astype(float, copy=False) if at in numeric else arrays[at].tolist() for at in places]
+    numbers = frame.drop(columns=list(others)) if others else frame
+    if any(dtype.kind not in "iuf" for dtype in numbers.dtypes):
+        return None
+    values = dict(zip(numbers.columns, numbers.to_numpy(float).T, strict=True))
+    return [values[at] if at in numeric else frame[at].tolist() for at in places]
 
 
 def _may_be_blank(cells: list[Cells]) -> bool:

@@ -47,6 +47,7 @@ class Sheet:
     has_header: bool = True
     notes: tuple[str, ...] = ()
     read_batches: Callable[[list[Column]], Iterator[Sheet]] | None = None
+    row_count: int | None = None  # of all the batches, if the file states it
 
     def batches(self, columns: list[Column]) -> Iterator[Sheet]:
         """All the rows, in these of its columns. The file is read once, so this may be called once."""

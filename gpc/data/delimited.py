@@ -26,7 +26,7 @@ from gpc.data.records import SAMPLED_ROWS, continued, sheet_of
 
 SMALL_FILE = 1 << 19  # in characters, as are the next two
 BLOCK = 1 << 21
-_BLOCK_PER_COLUMN = 1 << 11  # pandas has a cost for each column of each block
+_BLOCK_PER_COLUMN = 1 << 12  # pandas has a cost for each column of each block
 _FEWEST_FIRST_LINES = 20
 _MOST_LINES_IN_A_CELL = 1000
 _MOST_THREADS = 4

@@ -39,7 +39,8 @@ def read_parquet(path: str, source: str) -> Sheet:
         for position, (name, origin) in enumerate(origins, 1)
     ]
     sheet = with_marks(Sheet(source, columns, range(1, file.metadata.num_rows + 1), len(columns)), None)
-    return replace(sheet, read_batches=partial(_batches, file, [origin for _, origin in origins], sheet))
+    batches = partial(_batches, file, [origin for _, origin in origins], sheet)
+    return replace(sheet, read_batches=batches, row_count=len(sheet.lines))
 
 
 def _origins(schema: Any, row_count: int) -> list[tuple[str, _Origin]]:

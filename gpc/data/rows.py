@@ -1,7 +1,6 @@
 """The batches of a sheet as arrays with a column for each role."""
 
-from collections import deque
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import NamedTuple
@@ -40,7 +39,7 @@ def row_batches(sheet: Sheet, roles: Roles, reading: Reading) -> Iterator[Floats
     count = last_line = 0
     for part in _parts(sheet, _columns(sheet, roles), Spellings(), reading):
         count, last_line = count + len(part.lines), part.lines[-1]
-        yield _joined(deque([part]), roles.names)
+        yield _joined([part], roles.names, len(part.lines))[0]
     # In a lone column, an empty row may be a missing value.
     gaps = last_line - sheet.lines[0] + 1 - count if len(sheet.columns) == 1 else 0
     _tell(sheet, [f"Left out {counted(gaps, 'empty row')} in {sheet.source}."] if gaps else [], reading)
@@ -48,9 +47,8 @@ def row_batches(sheet: Sheet, roles: Roles, reading: Reading) -> Iterator[Floats
 
 def data_by_target(sheet: Sheet, roles: Roles, reading: Reading) -> list[TrainingData]:
     columns, spellings = _columns(sheet, roles), Spellings()
-    parts = deque(_parts(sheet, columns, spellings, reading))
-    lines = [part.lines for part in parts]
-    rows, width = _joined(parts, roles.names), len(roles.inputs)
+    rows, lines = _joined(_parts(sheet, columns, spellings, reading), roles.names, sheet.row_count)
+    width = len(roles.inputs)
     classes: tuple[Label, ...] = ()
     for column in (column for column in columns if column.holds_labels):
         labels = spellings.as_sheet(sheet, column)
@@ -96,16 +94,21 @@ def _parts(sheet: Sheet, columns: list[Column], spellings: Spellings, reading: R
         yield _Part(batch.lines, values)
 
 
-def _joined(parts: deque[_Part], names: Sequence[str]) -> Floats:
-    """Each part is given up once it is copied, to spare memory."""
-    rows, done = np.zeros((sum(len(part.lines) for part in parts), len(names)), order="F"), 0
+def _joined(
+    parts: Iterable[_Part], names: Sequence[str], row_count: int | None
+) -> tuple[Floats, list[Sequence[int]]]:
+    """The rows, and the lines of each part. Only to count the rows are all parts held at once."""
+    if row_count is None:
+        parts = list(parts)
+        row_count = sum(len(part.lines) for part in parts)
+    rows, done, lines = np.zeros((row_count, len(names)), order="F"), 0, []
     places = {name: place for place, name in enumerate(names)}
-    while parts:
-        lines, values = parts.popleft()
-        for name, column in values.items():
-            rows[done : done + len(lines), places[name]] = column
-        done += len(lines)
-    return rows
+    for part in parts:
+        for name, column in part.values.items():
+            rows[done : done + len(part.lines), places[name]] = column
+        done += len(part.lines)
+        lines.append(part.lines)
+    return rows[:done], lines
 
 
 def _are_complete(rows: Floats) -> NDArray[np.bool]:
