@@ -70,7 +70,7 @@ def read_text(path: FilePath, source: str) -> str:
     return content.decode(_encoding(content, source))
 
 
-def text_stream(file: io.BufferedReader, source: str) -> TextIO:
+def text_stream(file: io.BufferedReader[io.FileIO], source: str) -> TextIO:
     """With every line end as LF. The encoding is that of the bytes in the buffer."""
     start = file.peek()
     if not (file.seekable() and len(start) == os.fstat(file.fileno()).st_size):  # it may end within a letter
