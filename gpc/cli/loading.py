@@ -33,6 +33,11 @@ def chosen(model: Model | JointModel, only: str | None, pick: int | None = None)
     return model if pick is None else single(model).pick(pick)
 
 
+def targets_of(model: Model | JointModel) -> tuple[str, ...]:
+    """A data file without a header may end in these columns."""
+    return model.targets if isinstance(model, gpc.JointModel) else ()
+
+
 def single(model: Model | JointModel) -> Model:
     if isinstance(model, gpc.JointModel):
         raise InputError(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import gpc
 from gpc.cli.arguments import (
     Backend,
     DataFile,
@@ -20,7 +21,7 @@ from gpc.cli.arguments import (
     reading_from,
 )
 from gpc.cli.code_options import Libm, Ranges, Tolerance, Whole, with_flags
-from gpc.cli.loading import Only, Pick, load_chosen
+from gpc.cli.loading import Only, Pick, chosen, targets_of
 from gpc.cli.output import note, write
 from gpc.codegen.names import printable
 from gpc.firmware.options import DTYPES
@@ -60,8 +61,11 @@ def predict(
     from gpc.data.table import read_rows
     from gpc.joint import members_of
 
-    model = with_flags(load_chosen(model_file, only, pick), tolerance, libm, ranges, whole)
-    rows = read_rows(data_file, model.inputs, model.used_inputs, reading_from(context))
+    loaded = gpc.load(model_file)
+    model = with_flags(chosen(loaded, only, pick), tolerance, libm, ranges, whole)
+    rows = read_rows(
+        data_file, model.inputs, model.used_inputs, reading_from(context), targets=targets_of(loaded)
+    )
     is_complete = ~np.isnan(rows).any(axis=1)
     members = members_of(model)
     values, complete = (

@@ -21,7 +21,7 @@ from gpc.cli.arguments import (
     check_output,
     reading_from,
 )
-from gpc.cli.loading import Only, chosen, single
+from gpc.cli.loading import Only, chosen, single, targets_of
 from gpc.cli.output import note, write_json
 from gpc.cli.saving import check_destination, save
 from gpc.cli.summary import describe, note_doubts, write_model
@@ -67,7 +67,13 @@ def refit(
     if output and isinstance(whole, gpc.JointModel):  # its other targets would be lost
         check_output(output, model_file)
     data = read_data_for(
-        data_file, model.inputs, model.used_inputs, target or model.target, weights, reading_from(context)
+        data_file,
+        model.inputs,
+        model.used_inputs,
+        target or model.target,
+        weights,
+        reading_from(context),
+        targets=targets_of(whole),
     )
     with noting_compilation():
         model = model.refit(data.X, data.y, data.weights, loss=loss, huber_delta=huber_delta, hold=hold or ())

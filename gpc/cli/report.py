@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import gpc
 from gpc.cli.arguments import (
     DecimalMark,
     HeaderRow,
@@ -17,7 +18,7 @@ from gpc.cli.arguments import (
     reading_from,
     refuse_data_flags,
 )
-from gpc.cli.loading import Only, load_chosen, single
+from gpc.cli.loading import Only, chosen, single, targets_of
 from gpc.cli.output import write_line
 from gpc.files import write_atomically
 
@@ -47,14 +48,21 @@ def report(
 
     if data_file is None:
         refuse_data_flags(context)
-    model, data = single(load_chosen(model_file, only)), None
+    loaded = gpc.load(model_file)
+    model, data = single(chosen(loaded, only)), None
     sources = [model_file] if data_file is None else [model_file, data_file]
     for source in sources:
         check_output(output, source)
     if data_file is not None:
         used = {name for member in (model, *model.front) for name in member.used_inputs}
         data = read_data_for(
-            data_file, model.inputs, sorted(used), target or model.target, None, reading_from(context)
+            data_file,
+            model.inputs,
+            sorted(used),
+            target or model.target,
+            None,
+            reading_from(context),
+            targets=targets_of(loaded),
         )
     write_atomically(output, render_page(model, data, [source.name for source in sources]))
     write_line(str(output))

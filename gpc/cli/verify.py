@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import gpc
 from gpc.cli.arguments import (
     AsJson,
     DecimalMark,
@@ -29,7 +30,7 @@ from gpc.cli.code_options import (
     Whole,
     with_flags,
 )
-from gpc.cli.loading import Only, Pick, load_chosen, single
+from gpc.cli.loading import Only, Pick, chosen, single, targets_of
 from gpc.cli.output import write, write_json, write_line, write_table
 
 if TYPE_CHECKING:
@@ -73,10 +74,17 @@ def verify(
     """
     from gpc.data.table import read_data_for
 
-    model = single(with_flags(load_chosen(model_file, only, pick), tolerance, libm, ranges, whole))
+    loaded = gpc.load(model_file)
+    model = single(with_flags(chosen(loaded, only, pick), tolerance, libm, ranges, whole))
     if data_file:
         data = read_data_for(
-            data_file, model.inputs, model.used_inputs, target or model.target, weights, reading_from(context)
+            data_file,
+            model.inputs,
+            model.used_inputs,
+            target or model.target,
+            weights,
+            reading_from(context),
+            targets=targets_of(loaded),
         )
         verification = model.verify(data.X, data.y, data.weights, mcu=mcu, dtype=dtype)
     else:

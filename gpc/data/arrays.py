@@ -3,6 +3,7 @@
 A frame is anything with `columns`, so neither pandas nor polars is imported here.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -104,10 +105,10 @@ def measurements(
 
 def check_present(wanted: Iterable[str], names: Sequence[str], owner: str) -> None:
     """Each wanted name must be the name of exactly one column."""
-    wanted = list(wanted)
-    if missing := [name for name in wanted if name not in names]:
+    wanted, counts = list(wanted), Counter(names)
+    if missing := [name for name in wanted if name not in counts]:
         raise InputError(f"{owner} has no column {listed(missing)}; its columns are {listed(names)}")
-    if repeated := [name for name in wanted if names.count(name) > 1]:
+    if repeated := [name for name in wanted if counts[name] > 1]:
         raise InputError(f"{owner} has more than one column named {repeated[0]!r}")
 
 
