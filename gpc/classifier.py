@@ -6,29 +6,35 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gpc import decisions, model_file
+from gpc.codegen.emit.description import Description
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import used_columns
 from gpc.codegen.names import printable
-from gpc.data.arrays import Label, listed, measurements
+from gpc.data.arrays import Label, TrainingData, listed, measurements
 from gpc.group import Group
-from gpc.model import Model
+from gpc.model import Model, of_size
 from gpc.notebook import Front
 
+if TYPE_CHECKING:
+    from gpc.firmware.group_verification import ClassVerification
+
 # The settings that decide a member's code. A search's own tolerance would be one of the log loss.
-_FOR_MEMBERS = {"dtype": "dtype", "mcu": "mcu", "libm": "libm", "score_tolerance": "tolerance"}
+_FOR_MEMBERS = {name: name for name in ("dtype", "mcu", "libm", "is_widened")} | {
+    "score_tolerance": "tolerance"
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Classifier(Group):
     """For two classes one member, the log-odds of the second. For more, a score for each, under softmax.
 
-    The first of the highest scores wins. A NaN score counts as the lowest, and makes the probabilities NaN.
+    The first of the highest scores wins. A NaN score loses, and makes the probabilities NaN.
 
     >>> model = Classifier([Model.from_formula("t - 38")], ["well", "fever"])
     >>> print(model)
@@ -37,7 +43,7 @@ class Classifier(Group):
     (['well', 'fever'], array([[0.5, 0.5]]))
     """
 
-    classes: tuple[Label, ...]
+    classes: tuple[Label, ...] = field()
     target: str | None = None
     scores: Mapping[str, float] = field(default_factory=dict)
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -87,19 +93,64 @@ class Classifier(Group):
 
     def scored(self, X: Any, places: Any, weights: Any = None) -> Classifier:
         """A copy with its scores measured on these rows. `places` are their classes, counted from 0."""
-        data = measurements(X, places, weights, self.inputs, used_columns(self.program))
-        if not np.isin(data.y, range(len(self.classes))).all():
-            raise InputError(f"the places of the classes are whole numbers from 0 to {len(self.classes) - 1}")
+        data = self._measurements(X, places, weights)
         scores = decisions.measured(self._values(data.X, "float64", "auto"), data.y.astype(int), data.weights)
         return replace(self, scores={**self.scores, **scores})
 
     def pick(self, size: int) -> Classifier:
         """The member of the front with this size."""
-        members = {member.size: member for member in (*self.front, self)}
-        if size not in members:
-            sizes = ", ".join(map(str, sorted(members)))
-            raise InputError(f"the front has no formula of size {size!r}; its sizes are {sizes}")
-        return members[size]
+        return of_size((*self.front, self), size)
+
+    def with_options(self, **options: Any) -> Classifier:
+        """See `Model.with_options`. Here `tolerance` is how far a score of the C may be from its formula."""
+        first, *_ = members = [
+            replace(each, scores=self.scores).with_options(**options) for each in self.members
+        ]
+        changes = {name: first.settings[own] for name, own in _FOR_MEMBERS.items() if own in first.settings}
+        front = tuple(each.with_options(**options) for each in self.front)
+        return Classifier(
+            tuple(members), self.classes, self.target, first.scores, {**self.settings, **changes}, front
+        )
+
+    def rounded(self, digits: int) -> Classifier:
+        """See `Model.rounded`."""
+        members = tuple(member.rounded(digits) for member in self.members)
+        return replace(self, members=members, scores={}, front=())
+
+    def verify(
+        self,
+        X: Any = None,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        mcu: str | None = None,
+        dtype: object = None,
+    ) -> ClassVerification:
+        """Compile the C and run it, as `Model.verify` does. `y` holds labels."""
+        from gpc.firmware.group_verification import verify_classes
+
+        if (X is None) != (y is None):
+            raise InputError("give both X and y, or neither")
+        data = None if X is None else self._measurements(X, self._places(y), sample_weight)
+        return verify_classes(self.code(dtype), mcu, data)
+
+    def _places(self, y: Any) -> list[int]:
+        places = {label: place for place, label in enumerate(self.classes)}
+        try:
+            return [places[label] for label in np.asarray(y, object).ravel()]
+        except KeyError as error:
+            raise InputError(printable(f"the model has no class {error}")) from None
+
+    def _measurements(self, X: Any, places: Any, weights: Any) -> TrainingData:
+        data = measurements(X, places, weights, self.inputs, used_columns(self.program))
+        if not np.isin(data.y, range(len(self.classes))).all():
+            raise InputError(f"the places of the classes are whole numbers from 0 to {len(self.classes) - 1}")
+        return data
+
+    def description(self, of_members: Sequence[Description]) -> Description:
+        return replace(
+            super().description(of_members), target=self.target, scores=self.scores, classes=self.classes
+        )
 
     def to_document(self) -> model_file.Document:
         return model_file.classifier_document(self)

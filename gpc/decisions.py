@@ -12,9 +12,20 @@ from gpc.codegen.ir import Floats
 
 
 def winners(scores: NDArray[Any]) -> NDArray[np.intp]:
-    """The first of the highest scores wins. NaN counts as the lowest there is."""
-    places: NDArray[np.intp] = np.fmax(_for_each_class(scores), -np.inf).argmax(axis=1)
-    return places
+    """The first of the highest scores wins. NaN loses to every number."""
+    scores = _for_each_class(scores)
+    return np.asarray(np.argmax(scores == np.fmax.reduce(scores, axis=1, keepdims=True), axis=1))
+
+
+def leads_over(scores: Floats, places: NDArray[Any]) -> Floats:
+    """On each row that another class wins, by how much."""
+    gaps = -_below_the_highest(scores)[np.arange(len(places)), places]
+    return np.asarray(np.fmin(gaps, np.inf)[winners(scores) != places])
+
+
+def margins(scores: Floats) -> Floats:
+    """By how much the winner of each row beats the next best."""
+    return np.asarray(-np.sort(_below_the_highest(scores), axis=1)[:, -2])
 
 
 def probabilities(scores: NDArray[Any]) -> NDArray[Any]:

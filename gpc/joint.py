@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -11,8 +10,6 @@ from numpy.typing import NDArray
 
 from gpc import model_file
 from gpc.classifier import Classifier
-from gpc.codegen.emit.description import Description
-from gpc.codegen.emit.python import emit_python
 from gpc.codegen.errors import InputError
 from gpc.codegen.names import printable
 from gpc.data.arrays import listed
@@ -21,7 +18,7 @@ from gpc.group import Group
 from gpc.model import Model
 
 if TYPE_CHECKING:
-    from gpc.codegen.c.files import CSource
+    pass
 
 
 @dataclass(frozen=True, repr=False)
@@ -55,26 +52,6 @@ class JointModel(Group):
         """See `Model.with_options`."""
         return JointModel(tuple(member.with_options(**options) for member in self.members))
 
-    def to_c(self, name: str = "f", dtype: object = None, *, layout: str = "files") -> CSource:
-        """As `Model.to_c`, with `void name(const float inputs[], float outputs[])`."""
-        from gpc.firmware.evidence import tolerance_doubt
-        from gpc.firmware.exporting import joint_c_files
-
-        codes = [member.code(dtype) for member in self.members]
-        for code in codes:
-            for doubt in tolerance_doubt(code):
-                warnings.warn(f"{code.model.target}: {doubt}", stacklevel=2)
-        return joint_c_files(self.program, codes, name, layout)
-
-    def to_python(self, name: str = "f", arrays: bool = False) -> str:
-        """The function returns a tuple."""
-        parts = [
-            (each.program, Description(self.inputs, each.target, scores=each.scores)) for each in self.members
-        ]
-        return emit_python(
-            self.program, Description(self.inputs, ranges=self.ranges, outputs=parts), name, arrays
-        )
-
     def __getitem__(self, target: str) -> Model:
         if target not in self.targets:
             raise InputError(f"the model has no target {target!r}; its targets are {listed(self.targets)}")
@@ -84,6 +61,9 @@ class JointModel(Group):
 
         def __getattr__(self, name: str) -> Any:
             raise AttributeError(f"a joint model has no {name!r}; take one target's model as model[target]")
+
+    def __reduce__(self) -> tuple[type[JointModel], tuple[Any, ...]]:
+        return type(self), (self.members,)
 
     def __iter__(self) -> Iterator[Model]:
         return iter(self.members)

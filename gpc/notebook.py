@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from gpc.labels import Fitted
     from gpc.model import Model
 
 # A notebook would otherwise typeset a name such as `$x$`. The second is for older versions of MathJax.
@@ -19,7 +20,7 @@ def model_html(model: Model) -> str:
     return str(html(t'<div class="{_NOT_TEX}" style="font-size: 1.2em">{equation(model)}</div>'))
 
 
-class Front(tuple["Model", ...]):
+class Front[Member: Fitted](tuple[Member, ...]):
     """The best model of each size or cost. A notebook shows it as a table."""
 
     __slots__ = ()

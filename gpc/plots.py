@@ -20,6 +20,7 @@ from gpc.codegen.errors import InputError
 from gpc.codegen.ir import used_columns
 from gpc.codegen.names import printable
 from gpc.data.arrays import measurements
+from gpc.labels import Fitted
 from gpc.model import Model
 from gpc.report.chart import Chart, Role
 from gpc.report.comparison import Comparison
@@ -46,7 +47,7 @@ _LINES: dict[Role, dict[str, Any]] = {
 _AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
-def front(model: Model) -> Figure:
+def front(model: Fitted) -> Figure:
     """Error against size, or against cost for a chip. A star marks the model itself."""
     return _figure([front_chart(front_of(model), model)])
 
@@ -65,16 +66,22 @@ def effects(model: Model, X: Any = None, y: Any = None) -> Figure:
     """The prediction along each input, with the others at their medians or, without rows, at mid-range."""
     if (X is None) != (y is None):
         raise InputError("give both X and y, or neither")
-    return _figure(effect_charts(model, None if X is None else _comparison(model, X, y)))
+    return _figure(effect_charts(_of_numbers(model), None if X is None else _comparison(model, X, y)))
 
 
 def history(model: Model) -> Figure:
     """The best formula's loss and size over the evaluations of the search."""
-    return _figure(history_charts(model))
+    return _figure(history_charts(_of_numbers(model)))
+
+
+def _of_numbers(model: object) -> Model:
+    if not isinstance(model, Model):
+        raise InputError("this plot is for a model of one target of numbers")
+    return model
 
 
 def _comparison(model: Model, X: Any, y: Any) -> Comparison:
-    return Comparison(model, measurements(X, y, None, model.inputs, used_columns(model.program)))
+    return Comparison(_of_numbers(model), measurements(X, y, None, model.inputs, used_columns(model.program)))
 
 
 def _figure(charts: Sequence[Chart]) -> Figure:

@@ -22,7 +22,7 @@ void setup()
 {{
     const {number} inputs[] = {{{inputs}}};
     Serial.begin(9600);
-    Serial.println({result}, 4);
+    {printing}
 }}
 
 void loop() {{}}
@@ -31,12 +31,11 @@ void loop() {{}}
 
 def library_files(interface: Interface, sources: dict[str, str]) -> dict[str, str]:
     name, has_ranges = interface.name, interface.description.ranges is not None
-    call = f"{name}(inputs)"
     sketch = _SKETCH.format(
         name=name,
         number=interface.number_type.name,
         inputs=", ".join(f"{macro}_MIN" if has_ranges else "1" for macro in interface.macros) or "0",
-        result=call if interface.form else f"ldexp({call}, -{name.upper()}_OUTPUT_SHIFT)",
+        printing="\n    ".join(_printing(interface)),
     )
     files = {
         "library.properties": _PROPERTIES.format(name=name),
@@ -44,3 +43,16 @@ def library_files(interface: Interface, sources: dict[str, str]) -> dict[str, st
         f"examples/{name}_example/{name}_example.ino": sketch,
     }
     return {f"{name}/{path}": text for path, text in files.items()}
+
+
+def _printing(interface: Interface) -> list[str]:
+    name = interface.name
+    if interface.description.classes:
+        return [f"Serial.println({name}(inputs));"]
+    pairs = zip(interface.results or [f"{name}(inputs)"], interface.shift_macros, strict=True)
+    values = [result if interface.form else f"ldexp({result}, -{shift})" for result, shift in pairs]
+    call = [
+        f"{interface.number_type.name} outputs[{interface.result_count_macro}];",
+        f"::{name}(inputs, outputs);",
+    ]
+    return [*call * bool(interface.results), *(f"Serial.println({value}, 4);" for value in values)]

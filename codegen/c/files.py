@@ -1,20 +1,21 @@
 """One exported function as files: a source and its header, a single header, or an Arduino library."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from gpc.codegen.c import arduino
+from gpc.codegen.c.deciding import class_function, probabilities_function
 from gpc.codegen.c.formula import formula_body
 from gpc.codegen.c.interface import Interface
 from gpc.codegen.c.names import MATH_NAMES, is_taken
-from gpc.codegen.c.routine import routine_body
+from gpc.codegen.c.routine import Part, routine_body
 from gpc.codegen.c.self_test import PURPOSE, Vectors, self_test_function
 from gpc.codegen.c.syntax import Body, Function, comment_text
 from gpc.codegen.errors import check_choice
 from gpc.codegen.floats import FLOAT32, FLOAT64
 from gpc.codegen.ir import Programs, used_columns
 from gpc.codegen.names import check_function_name
-from gpc.codegen.routines.steps import Routine
 
 LAYOUTS = ("files", "header", "arduino")
 
@@ -49,26 +50,29 @@ class CSource(NamedTuple):
 
 def emit_c(
     program: Programs,
-    routine: Routine | None,
+    parts: Sequence[Part],
     interface: Interface,
     layout: str = "files",
     vectors: Vectors | None = None,
 ) -> CSource:
-    """Without a routine, the program itself is written out, and calls libm."""
+    """Without routines for its results, the program itself is written out, and calls libm."""
     name = interface.name
     check_function_name(name, "C", is_taken)
     check_choice("layout", layout, LAYOUTS)
+    probabilities = _probabilities(interface) if interface.description.classes and not parts else ""
     if layout == "header":
-        header = _header(program, interface, _inline_definitions(program, routine, interface, vectors))
+        definitions = _inline_definitions(program, parts, interface, vectors)
+        header = _header(program, interface, _joined(definitions, probabilities))
         return CSource("", header, {f"{name}.h": header})
     prototypes = [
+        *([f"{interface.class_prototype};"] if interface.description.classes else []),
         f"{interface.prototype};",
         *([f"{PURPOSE}\nint {name}_self_test(void);"] if vectors else []),
     ]
-    header = _header(program, interface, _C_LINKAGE.format(_joined(*prototypes)))
-    opening, code = f'{_SIGNATURE}\n#include "{name}.h"', _code(program, routine, interface, "static", "")
+    header = _header(program, interface, _joined(_C_LINKAGE.format(_joined(*prototypes)), probabilities))
+    opening, code = f'{_SIGNATURE}\n#include "{name}.h"', _code(program, parts, interface, "static", "")
     unfused = _WHY_UNFUSED + _ON_GCC.format(_UNFUSED, "OFF") if interface.form else ""
-    source = _joined(opening, _includes(code, routine, interface), unfused, code) + "\n"
+    source = _joined(opening, _includes(code, parts, interface), unfused, code) + "\n"
     files = {f"{name}.c": source, f"{name}.h": header}
     if vectors:
         files[f"{name}_self_test.c"] = (
@@ -78,38 +82,40 @@ def emit_c(
 
 
 def _inline_definitions(
-    program: Programs, routine: Routine | None, interface: Interface, vectors: Vectors | None
+    program: Programs, parts: Sequence[Part], interface: Interface, vectors: Vectors | None
 ) -> str:
     """The pragma is undone afterwards, for the sake of the file that includes the header."""
-    code = _code(program, routine, interface, "static inline", "static inline ")
+    code = _code(program, parts, interface, "static inline", "static inline ")
     if interface.form:
         start = _WHY_UNFUSED + _ON_GCC.format(f"#pragma GCC push_options\n{_UNFUSED}", "OFF")
         code = _joined(start, code, _ON_GCC.format("#pragma GCC pop_options", "DEFAULT"))
     test = f"{PURPOSE}\n{self_test_function(interface, vectors, 'static inline ')}" if vectors else ""
-    return _joined(_includes(code, routine, interface), code, test)
+    return _joined(_includes(code, parts, interface), code, test)
 
 
 def _code(
-    program: Programs, routine: Routine | None, interface: Interface, of_helpers: str, of_function: str
+    program: Programs, parts: Sequence[Part], interface: Interface, of_helpers: str, of_function: str
 ) -> str:
     name, inputs = interface.name, [f"inputs[{macro}]" for macro in interface.macros]
     body: Body = (
-        routine_body(routine, name, inputs, of_helpers)
-        if routine
-        else formula_body(
-            program,
-            name,
-            inputs,
-            [f"outputs[{macro}]" for macro in interface.output_macros],
-            interface.number_type,
-            of_helpers,
-        )
+        routine_body(parts, interface, inputs, of_helpers)
+        if parts
+        else formula_body(program, name, inputs, interface.results, interface.number_type, of_helpers)
     )
     lines = body.lines if body.columns else ["(void)inputs;", *body.lines]
-    code = _joined(*body.definitions, str(Function(of_function + interface.prototype, lines)))
+    deciding = str(class_function(interface, of_function)) if interface.description.classes else ""
+    code = _joined(*body.definitions, str(Function(of_function + interface.prototype, lines)), deciding)
+    return _quiet_on_avr(code, interface, is_in_header=bool(of_function))
+
+
+def _probabilities(interface: Interface) -> str:
+    return _joined("#include <math.h>", _quiet_on_avr(probabilities_function(interface), interface, True))
+
+
+def _quiet_on_avr(code: str, interface: Interface, is_in_header: bool) -> str:
     if interface.form is not FLOAT32 or not _calls_libm(code):
         return code
-    if not of_function:  # nothing follows in its own file
+    if not is_in_header:  # nothing follows in its own file
         return _joined(_ON_AVR.format(_SHORT_DOUBLE), code)
     start, end = f"#pragma GCC diagnostic push\n{_SHORT_DOUBLE}", "#pragma GCC diagnostic pop"
     return _joined(_ON_AVR.format(start), code, _ON_AVR.format(end))
@@ -123,10 +129,10 @@ def _calls_libm(code: str) -> bool:
     return not MATH_NAMES.isdisjoint(_words(code))
 
 
-def _includes(code: str, routine: Routine | None, interface: Interface) -> str:
+def _includes(code: str, parts: Sequence[Part], interface: Interface) -> str:
     needs = {
         _WIDE_DOUBLE: interface.form is FLOAT64,
-        _NO_FAST_MATH: routine and any(not callee.method for callee in routine.callees()),
+        _NO_FAST_MATH: any(not callee.method for part in parts for callee in part.routine.callees()),
         "#include <math.h>": _calls_libm(code),
         "#include <stdint.h>": interface.form and any(word.endswith("_t") for word in _words(code)),
     }

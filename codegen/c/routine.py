@@ -4,7 +4,9 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from gpc.codegen.c.interface import Interface
 from gpc.codegen.c.syntax import NUMBER_TYPES, WHOLE, Body, Function, comment
 from gpc.codegen.c.table import search_lines, table_definition
 from gpc.codegen.emit import infix
@@ -13,6 +15,7 @@ from gpc.codegen.emit.statements import NODES_PER_LINE
 from gpc.codegen.floats import FLOAT32
 from gpc.codegen.ir import count_uses
 from gpc.codegen.operators import Binding, Helper, Symbol
+from gpc.codegen.routines.fixed import WORD_BITS
 from gpc.codegen.routines.primitives import PRIMITIVES
 from gpc.codegen.routines.steps import Kind, Routine, Step
 
@@ -22,12 +25,44 @@ _PARAMETERS = ("x", "y")
 _OPERAND = re.compile(r"\{(\d)\}")
 
 
-def routine_body(routine: Routine, name: str, inputs: Sequence[str], storage: str) -> Body:
-    unit = _Unit(routine, name, storage)
-    lines = _Statements(routine, inputs, unit, name).lines()
+class Part(NamedTuple):
+    """The routine for one result, which in fixed point is delivered times 2 to `move`."""
+
+    routine: Routine
+    move: int = 0
+
+
+def routine_body(parts: Sequence[Part], interface: Interface, inputs: Sequence[str], storage: str) -> Body:
+    """Each of several results has a function of its own. They share their helpers."""
+    unit, name = _Unit(parts[0].routine, interface.name, storage), interface.name
+    if not interface.results:
+        lines = _Statements(parts[0].routine, inputs, unit, name).lines()
+        return Body(list(unit.definitions.values()), lines, _columns(parts[0].routine))
+    lines = []
+    for number, ((routine, move), result) in enumerate(zip(parts, interface.results, strict=True), 1):
+        own = f"{name}_formula{number}"
+        body = [
+            *["(void)inputs;"] * (not _columns(routine)),
+            *_Statements(routine, inputs, unit, own).lines(),
+        ]
+        unit.definitions[own] = str(
+            Function(f"{storage} {unit.number_type.name} {own}({interface.parameter})", body)
+        )
+        lines.append(f"{result} = {own}(inputs){_scaling(move)};")
     return Body(
-        list(unit.definitions.values()), lines, [step.detail for step in routine.steps if step.op == "input"]
+        list(unit.definitions.values()), lines, [at for part in parts for at in _columns(part.routine)]
     )
+
+
+def _columns(routine: Routine) -> list[int]:
+    return [step.detail for step in routine.steps if step.op == "input"]
+
+
+def _scaling(move: int) -> str:
+    """C leaves a left shift of a negative number undefined. Only zero is ever moved further than fits."""
+    if move > 0:
+        return f"*{1 << min(move, WORD_BITS - 1)}"
+    return f" >> {min(-move, WORD_BITS)}" if move else ""
 
 
 class _Unit:

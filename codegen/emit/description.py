@@ -11,6 +11,7 @@ from gpc.codegen.names import printable, quote
 _LINE_WIDTH = 96
 _LARGEST_STATED_SIZE = 1000
 _ERRORS = {"rmse": "RMSE", "mae": "mean absolute", "max_error": "worst"}
+_OF_CLASSES = {"log_loss": "log loss", "accuracy": "accuracy", "balanced_accuracy": "balanced accuracy"}
 
 
 @dataclass(frozen=True)
@@ -22,16 +23,30 @@ class Description:
     whole_inputs: Collection[str] = ()  # that are passed unscaled
     evidence: Sequence[str] = ()  # sentences about the code
     outputs: Sequence[tuple[Programs, Description]] = ()  # if there are several
+    classes: tuple[object, ...] = ()  # with them, the outputs are a classifier's scores
 
     def summary(self, program: Programs) -> list[str]:
         """Lines that state the formula and its error."""
         if self.outputs:
-            return [line for formula, own in self.outputs for line in ("", *own.summary(formula))][1:]
-        return [
-            *_wrapped(self._equation(program)),
-            "",
-            *(line for text in (self._error(), *self.evidence) for line in _wrapped(text)),
-        ]
+            parts = [self._decision()] if self.classes else []
+            parts += [own._summary(formula, not self.classes) for formula, own in self.outputs]
+            return [line for part in parts for line in ("", *part)][1:]
+        return self._summary(program, states_error=True)
+
+    def _summary(self, program: Programs, states_error: bool) -> list[str]:
+        sentences = [*[self._error()] * states_error, *self.evidence]
+        notes = [line for text in sentences for line in _wrapped(text)]
+        return [*_wrapped(self._equation(program)), *[""] * bool(notes), *notes]
+
+    def _decision(self) -> list[str]:
+        labels = ", ".join(f"{place} for {label!r}" for place, label in enumerate(self.classes))
+        rule = (
+            "The first of the highest scores wins, and NaN loses to every number."
+            if len(self.classes) > 2
+            else "It is 1 if the log-odds are above zero."
+        )
+        subject = "The class" if self.target is None else f"The class of {quote(self.target)}"
+        return [*_wrapped(f"{subject}: {labels}. {rule}"), *_wrapped(self._error())]
 
     def input_note(self, column: int, is_used: bool) -> str:
         note = quote(self.inputs[column])
@@ -50,13 +65,12 @@ class Description:
         return formula if self.target is None else f"{quote(self.target)} = {formula}"
 
     def _error(self) -> str:
-        errors = [
-            f"{label} {self.scores[name]:.4g}" for name, label in _ERRORS.items() if name in self.scores
-        ]
+        heading, labels = ("Scores", _OF_CLASSES) if self.classes else ("Error", _ERRORS)
+        errors = [f"{label} {self.scores[name]:.4g}" for name, label in labels.items() if name in self.scores]
         if not errors:
             return "Its error has not been measured."
         rows = f"{self.scores['rows']:,.0f} training rows" if "rows" in self.scores else "training rows"
-        return f"Error on the {rows}, in float64: {', '.join(errors)}."
+        return f"{heading} on the {rows}, in float64: {', '.join(errors)}."
 
 
 def _wrapped(text: str) -> list[str]:

@@ -23,7 +23,7 @@ from gpc.cli.arguments import (
     reading_from,
     refuse_data_flags,
 )
-from gpc.cli.loading import Only, load_chosen, single
+from gpc.cli.loading import Only, load_chosen, of_numbers
 from gpc.cli.output import note, write, write_json, write_line, write_table
 from gpc.cli.plots import PlotFile, check_plot, save_plot
 from gpc.search.settings import Settings
@@ -93,7 +93,9 @@ def bench(
 def _loaded(source: Path | None, only: str | None, row_count: int) -> tuple[gpc.Model, Floats]:
     from gpc.bench.rows import drawn
 
-    model = gpc.Model.from_formula(_EXAMPLE) if source is None else single(load_chosen(source, only))
+    model = (
+        gpc.Model.from_formula(_EXAMPLE) if source is None else of_numbers(load_chosen(source, only), "bench")
+    )
     return model, drawn(model.ranges, len(model.inputs), row_count)
 
 

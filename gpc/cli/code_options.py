@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-import gpc
+from gpc.cli.loading import AnyModel
 from gpc.codegen.errors import InputError
 from gpc.firmware.options import DTYPES
 from gpc.runtime.chips.toolchain import CHIPS
@@ -18,7 +18,9 @@ CodeDtype = Annotated[
 Tolerance = Annotated[
     float | None,
     typer.Option(
-        metavar="LOSS", help="The loss that the code may reach on the data.  [default: the model's]"
+        metavar="LOSS",
+        help="The loss that the code may reach on the data; for a classifier, the error of a score.  "
+        "[default: the model's]",
     ),
 ]
 Libm = Annotated[
@@ -42,12 +44,12 @@ CHIP_NAMES = "|".join(CHIPS)
 
 
 def with_flags(
-    model: gpc.Model | gpc.JointModel,
+    model: AnyModel,
     tolerance: float | None,
     libm: bool | None,
     ranges: list[str] | None,
     whole: list[str] | None,
-) -> gpc.Model | gpc.JointModel:
+) -> AnyModel:
     return model.with_options(
         ranges=parsed_ranges(ranges),
         whole=[name for name in whole if name] if whole else None,

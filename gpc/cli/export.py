@@ -9,7 +9,7 @@ import typer
 
 from gpc.cli.arguments import ModelFile, check_output
 from gpc.cli.code_options import CodeDtype, Libm, Ranges, Tolerance, Whole, with_flags
-from gpc.cli.loading import Only, Pick, load_chosen, single
+from gpc.cli.loading import Only, Pick, load_chosen
 from gpc.cli.output import note, write_line
 from gpc.codegen.errors import InputError, check_choice
 from gpc.files import explaining_failure, write_atomically
@@ -49,21 +49,12 @@ def export(
     if language != "c":
         _write({f"{name}.py": model.to_python(name, arrays=language == "numpy")}, folder, model_file)
         return
-    from gpc.firmware.evidence import doubts
-    from gpc.firmware.exporting import c_files, joint_c_files
-    from gpc.joint import members_of
+    from gpc.firmware.exporting import c_files, doubts_of
 
     layout = "header" if single_header else "arduino" if arduino else "files"
-    codes = [member.code(dtype) for member in members_of(single(model) if self_test else model)]
-    source = (
-        joint_c_files(model.program, codes, name, layout)
-        if codes[1:]
-        else c_files(codes[0], name, layout, self_test)
-    )
-    _write(source.files, folder, model_file)
-    for code in codes:
-        for doubt in doubts(code):
-            note(f"{code.model.target}: {doubt}" if codes[1:] else doubt)
+    _write(c_files(code := model.code(dtype), name, layout, self_test).files, folder, model_file)
+    for doubt in doubts_of(code):
+        note(doubt)
 
 
 def _write(files: dict[str, str], folder: Path, model_file: Path) -> None:

@@ -11,7 +11,9 @@ import gpc
 from gpc.codegen.errors import InputError
 
 if TYPE_CHECKING:
-    from gpc import JointModel, Model
+    from gpc import Classifier, JointModel, Model
+
+type AnyModel = Model | JointModel | Classifier
 
 Pick = Annotated[
     int | None, typer.Option(metavar="SIZE", help="Take the member of the front that has this size.")
@@ -21,11 +23,11 @@ Only = Annotated[
 ]
 
 
-def load_chosen(path: Path, only: str | None, pick: int | None = None) -> Model | JointModel:
+def load_chosen(path: Path, only: str | None, pick: int | None = None) -> AnyModel:
     return chosen(gpc.load(path), only, pick)
 
 
-def chosen(model: Model | JointModel, only: str | None, pick: int | None = None) -> Model | JointModel:
+def chosen(model: AnyModel, only: str | None, pick: int | None = None) -> AnyModel:
     if only is not None and isinstance(model, gpc.JointModel):
         model = model[only]
     elif only is not None and only != getattr(model, "target", None):
@@ -33,9 +35,15 @@ def chosen(model: Model | JointModel, only: str | None, pick: int | None = None)
     return model if pick is None else single(model).pick(pick)
 
 
-def single(model: Model | JointModel) -> Model:
+def single(model: AnyModel) -> Model | Classifier:
     if isinstance(model, gpc.JointModel):
         raise InputError(
             f"this is for one target at a time; add --only and one of {', '.join(map(repr, model.targets))}"
         )
     return model
+
+
+def of_numbers(model: AnyModel, command: str) -> Model:
+    if isinstance(one := single(model), gpc.Classifier):
+        raise InputError(f"gpc {command} is for a formula that predicts numbers, and this is a classifier")
+    return one

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import csv
-import sys
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+import gpc
 from gpc.cli.arguments import (
     Backend,
     DataFile,
@@ -20,14 +20,14 @@ from gpc.cli.arguments import (
     reading_from,
 )
 from gpc.cli.code_options import Libm, Ranges, Tolerance, Whole, with_flags
-from gpc.cli.loading import Only, Pick, load_chosen
+from gpc.cli.loading import AnyModel, Only, Pick, load_chosen
 from gpc.cli.output import note, write
+from gpc.codegen.errors import InputError
 from gpc.codegen.names import printable
 from gpc.firmware.options import DTYPES
 
 if TYPE_CHECKING:
-    from gpc import JointModel, Model
-    from gpc.codegen.ir import Floats
+    from gpc.codegen.ir import Flags, Floats
 
 _FORMULA_SIGNS = ("=", "+", "-", "@")
 
@@ -38,6 +38,9 @@ def predict(
     data_file: DataFile,
     dtype: Annotated[str, typer.Option(metavar="|".join(DTYPES), help="The number format.")] = "float64",
     backend: Backend = "auto",
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="For a classifier, add the probability of each class.")
+    ] = False,
     only: Only = None,
     pick: Pick = None,
     tolerance: Tolerance = None,
@@ -50,7 +53,7 @@ def predict(
     sheet: SheetName = None,
     skip_missing: SkipMissing = False,
 ) -> None:
-    """Print a model's value for each row, as CSV.
+    """Print a model's value or class for each row, as CSV.
 
     Columns are matched by name. Those that the formula does not use are ignored. With the options of
     export, the values are those of its C.
@@ -61,6 +64,8 @@ def predict(
     from gpc.joint import members_of
 
     model = with_flags(load_chosen(model_file, only, pick), tolerance, libm, ranges, whole)
+    if probabilities and not isinstance(model, gpc.Classifier):
+        raise InputError("--probabilities is for a classifier, and this model predicts numbers")
     rows = read_rows(data_file, model.inputs, model.used_inputs, reading_from(context))
     is_complete = ~np.isnan(rows).any(axis=1)
     members = members_of(model)
@@ -68,26 +73,55 @@ def predict(
         np.full((len(rows), len(members)), np.nan),
         rows if is_complete.all() else rows[is_complete],
     )
-    values[is_complete] = model.predict(complete, dtype, backend).reshape(len(complete), len(members))
-    _write_columns([member.target or "prediction" for member in members], values)
+    evaluate = model.decision_function if isinstance(model, gpc.Classifier) else model.predict
+    values[is_complete] = evaluate(complete, dtype, backend).reshape(len(complete), len(members))
+    if isinstance(model, gpc.Classifier):
+        _write_classes(model, values, is_complete, probabilities)
+    else:
+        _write_columns([member.target or "prediction" for member in members], _as_text(values))
     total = f"of {len(rows):,} rows"
     if incomplete := np.count_nonzero(~is_complete):
-        note(f"An input is missing on {incomplete:,} {total}, which read nan.")
+        outcome = "have no class" if isinstance(model, gpc.Classifier) else "read nan"
+        note(f"An input is missing on {incomplete:,} {total}, which {outcome}.")
     if undefined := np.count_nonzero(is_complete & ~np.isfinite(values).all(axis=1)):
         note(f"The formula has no finite value on {undefined:,} {total}.")
     _note_extrapolation(model, rows, "valid" if ranges else "training")
 
 
-def _write_columns(names: list[str], values: Floats) -> None:
-    # A spreadsheet would run a heading as a formula, even between quotes.
-    headings = ["'" * name.lstrip().startswith(_FORMULA_SIGNS) + name for name in map(printable, names)]
-    # The Unix dialect always quotes, which keeps a heading one cell where semicolons separate.
-    dialect = csv.unix_dialect if ";" in "".join(headings) else csv.excel
-    csv.writer(sys.stdout, dialect, lineterminator="\n").writerow(headings)
-    write("\n".join(map(",".join, zip(*(map(repr, column) for column in values.T.tolist()), strict=True))))
+def _write_classes(
+    model: gpc.Classifier, scores: Floats, is_complete: Flags, with_probabilities: bool
+) -> None:
+    import numpy as np
+
+    from gpc import decisions
+
+    # An empty cell is quoted, or a reader would take it for a blank line and pass over the row.
+    cells = [*(_cell(label) if isinstance(label, str) else str(label) for label in model.classes), '""']
+    places = np.where(is_complete, decisions.winners(scores), len(model.classes)).tolist()
+    names, columns = [model.target or "class"], list[Iterable[str]]([map(cells.__getitem__, places)])
+    if with_probabilities:
+        names += [f"p({label})" for label in model.classes]
+        columns += _as_text(decisions.probabilities(scores))
+    _write_columns(names, columns)
 
 
-def _note_extrapolation(model: Model | JointModel, rows: Floats, kind: str) -> None:
+def _as_text(values: Floats) -> list[Iterable[str]]:
+    return [map(repr, column) for column in values.T.tolist()]
+
+
+def _write_columns(names: list[str], columns: list[Iterable[str]]) -> None:
+    write(",".join(map(_cell, names)))
+    write("\n".join(map(",".join, zip(*columns, strict=True))))
+
+
+def _cell(text: str) -> str:
+    """A spreadsheet would run it as a formula, even between quotes. Semicolons may separate there too."""
+    text = printable(text)
+    text = "'" * text.lstrip().startswith(_FORMULA_SIGNS) + text
+    return '"' + text.replace('"', '""') + '"' if not text or set(text) & set(',;"') else text
+
+
+def _note_extrapolation(model: AnyModel, rows: Floats, kind: str) -> None:
     import numpy as np
 
     is_outside = np.zeros(len(rows), bool)

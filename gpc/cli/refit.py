@@ -21,7 +21,7 @@ from gpc.cli.arguments import (
     check_output,
     reading_from,
 )
-from gpc.cli.loading import Only, chosen, single
+from gpc.cli.loading import Only, chosen, of_numbers
 from gpc.cli.output import note, write_json
 from gpc.cli.saving import check_destination, save
 from gpc.cli.summary import describe, note_doubts, write_model
@@ -62,7 +62,7 @@ def refit(
     from gpc.data.table import read_data_for
 
     whole = gpc.load(model_file)
-    model = single(chosen(whole, only))
+    model = of_numbers(chosen(whole, only), "refit")
     check_destination(output, data_file)
     if output and isinstance(whole, gpc.JointModel):  # its other targets would be lost
         check_output(output, model_file)

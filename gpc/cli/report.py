@@ -53,8 +53,9 @@ def report(
         check_output(output, source)
     if data_file is not None:
         used = {name for member in (model, *model.front) for name in member.used_inputs}
+        column, classes = target or model.target, getattr(model, "classes", ())
         data = read_data_for(
-            data_file, model.inputs, sorted(used), target or model.target, None, reading_from(context)
+            data_file, model.inputs, sorted(used), column, None, reading_from(context), classes=classes
         )
     write_atomically(output, render_page(model, data, [source.name for source in sources]))
     write_line(str(output))

@@ -7,7 +7,7 @@ from gpc.cli.arguments import check_output
 from gpc.files import fresh_path
 
 if TYPE_CHECKING:
-    from gpc import JointModel, Model
+    from gpc.cli.loading import AnyModel
 
 _DEFAULT_OUTPUT = Path("model.json")
 
@@ -20,7 +20,7 @@ def check_destination(output: Path | None, data_file: Path) -> None:
         trial.unlink()
 
 
-def save(model: Model | JointModel, output: Path | None) -> Path:
+def save(model: AnyModel, output: Path | None) -> Path:
     if output is not None:
         model.save(output)
         return output

@@ -11,8 +11,9 @@ import gpc
 from gpc.cli.arguments import AsJson, ModelFile
 from gpc.cli.loading import Only, Pick, load_chosen
 from gpc.cli.output import write, write_json, write_line, write_lines
-from gpc.cli.summary import describe, front_of, is_chosen, write_front, write_model
+from gpc.cli.summary import describe, front_of, is_chosen, spelled, write_front, write_model
 from gpc.codegen.errors import InputError
+from gpc.labels import Fitted
 
 _SIMPLIFYING_SECONDS = 0.5
 _ON_ONE_LINE = ("latex", "unicode")
@@ -44,12 +45,9 @@ def show(
         raise InputError(f"choose {' or '.join(f'--{form}' for form in forms)}, or add --json to get each")
     if front and (pick is not None or digits is not None):
         raise InputError("--pick and --digits are for one formula, not for --front")
-    from gpc.joint import members_of
-
-    models = [
-        each if each.scores or ir or front else _shortest(each)
-        for each in members_of(load_chosen(model_file, only, pick))
-    ]
+    whole = load_chosen(model_file, only, pick)
+    parts: list[Fitted] = [*whole] if isinstance(whole, gpc.JointModel) else [whole]
+    models = [each if each.scores or ir or front else _shortest(each) for each in parts]
     pairs = [(model, model if digits is None else model.rounded(digits)) for model in models]
     if as_json:
         documents = [
@@ -63,47 +61,65 @@ def show(
             write_line(f"{model.target}:")
         _write(shown, forms, front)
         if digits is not None:
-            write_line(_cost_of_rounding(model, shown, digits))
+            for each, rounded in _formula_pairs(model, shown):
+                write_line(
+                    f"{each.target}: " * (each is not model) + _cost_of_rounding(each, rounded, digits)
+                )
 
 
-def _shortest(model: gpc.Model) -> gpc.Model:
+def _shortest(model: Fitted) -> Fitted:
     """Only for one without scores: a fitted model was simplified before it was scored."""
     from gpc.shortest import shortest
 
-    return shortest(model, _SIMPLIFYING_SECONDS)
+    return shortest(model, _SIMPLIFYING_SECONDS) if isinstance(model, gpc.Model) else model
 
 
-def _write(model: gpc.Model, forms: dict[str, Callable[[gpc.Model], str]], front: bool) -> None:
+def _write(model: Fitted, forms: dict[str, Callable[[gpc.Model], str]], front: bool) -> None:
     form, spell = next(iter(forms.items()), (None, str))
     if front and form in (None, *_ON_ONE_LINE):
         write_front(model, spell)
     elif front:
         _write_each(model, spell)
     elif form:
-        write_lines(spell(model))
+        _write_spelled(model, spell)
     else:
         write_model(model)
 
 
-def _document(model: gpc.Model, forms: dict[str, Callable[[gpc.Model], str]]) -> dict[str, Any]:
+def _write_spelled(model: Fitted, spell: Callable[[gpc.Model], str]) -> None:
+    from gpc.joint import members_of
+
+    for member in members_of(model):
+        if member is not model:
+            write_line(f"{member.target}:")
+        write_lines(spell(member))
+
+
+def _document(model: Fitted, forms: dict[str, Callable[[gpc.Model], str]]) -> dict[str, Any]:
     document = describe(model)
     for entry, member in zip([document, *document["front"]], [model, *front_of(model)], strict=True):
-        entry.update({form: spell(member) for form, spell in forms.items()})
+        entry.update({form: spelled(member, spell) for form, spell in forms.items()})
     return document
 
 
-def _write_each(model: gpc.Model, spell: Callable[[gpc.Model], str]) -> None:
+def _write_each(model: Fitted, spell: Callable[[gpc.Model], str]) -> None:
     for member in front_of(model):
         write(f"size {member.size}{' (chosen)' * is_chosen(member, model)}:")
-        write_lines(spell(member))
+        _write_spelled(member, spell)
         write()
 
 
-def _rounding(model: gpc.Model, shown: gpc.Model) -> dict[str, Any]:
+def _formula_pairs(model: Fitted, shown: Fitted) -> list[tuple[gpc.Model, gpc.Model]]:
+    from gpc.joint import members_of
+
+    return list(zip(members_of(model), members_of(shown), strict=True))
+
+
+def _rounding(model: Fitted, shown: Fitted) -> dict[str, Any]:
     from gpc.rounding import shift_between
 
-    shift = shift_between(model, shown)
-    return {"rounding": shift and shift._asdict()}
+    shifts = [(shift := shift_between(*pair)) and shift._asdict() for pair in _formula_pairs(model, shown)]
+    return {"rounding": shifts if isinstance(model, gpc.Classifier) else shifts[0]}
 
 
 def _cost_of_rounding(model: gpc.Model, shown: gpc.Model, digits: int) -> str:

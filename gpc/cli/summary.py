@@ -5,15 +5,26 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+import gpc
 from gpc.cli.output import note, write_line, write_table
 from gpc.codegen.names import is_formula
 from gpc.firmware.options import Options
-from gpc.labels import CODE_LABELS, ERROR_LABELS, is_priced, loss_label, written_score
+from gpc.labels import (
+    CODE_LABELS,
+    ERROR_LABELS,
+    Fitted,
+    class_labels,
+    decision_rule,
+    is_priced,
+    loss_label,
+    written_score,
+)
 
 if TYPE_CHECKING:
     from gpc.model import Model
 
 _SCORE_LABELS = {**ERROR_LABELS, "r2": "R2", "fitness": "fitness"}  # a terminal may have only ASCII
+_ON_THE_FRONT = ("loss", "rmse", "r2", "log_loss", "accuracy")
 
 
 def _formula(model: Model) -> str:
@@ -23,8 +34,24 @@ def _formula(model: Model) -> str:
     return str(model) if model.size <= LARGEST_PRINTED_SIZE else "(too long to print; see gpc show --ir)"
 
 
-def write_model(model: Model) -> None:
-    write_line(_formula(model) if model.target is None else f"{model.target} = {_formula(model)}")
+def _on_a_line(model: Fitted, spell: Callable[[Model], str] = str) -> str:
+    """Where there is one for each class, each follows its label."""
+    if not isinstance(model, gpc.Classifier):
+        return spell(model)
+    if len(model.members) == 1:
+        return spell(model.members[0])
+    return "; ".join(
+        f"{label}: {spell(each)}" for label, each in zip(model.classes, model.members, strict=True)
+    )
+
+
+def write_model(model: Fitted) -> None:
+    from gpc.joint import members_of
+
+    for each in members_of(model):
+        write_line(_formula(each) if each.target is None else f"{each.target} = {_formula(each)}")
+    if isinstance(model, gpc.Classifier):
+        write_line(decision_rule(model))
     scores = [f"{label} {written_score(model.scores, name)}" for name, label in _labels(model).items()]
     rows = f" on {model.scores['rows']:,.0f} rows" if "rows" in model.scores else ""
     write_line(", ".join([f"size {model.size}", *scores]) + rows)
@@ -41,36 +68,37 @@ def write_model(model: Model) -> None:
         )
 
 
-def note_doubts(model: Model) -> None:
+def note_doubts(model: Fitted) -> None:
     if model.scores.get("proved_finite") == 0:
         note("The formula is finite on every row, but may have a pole elsewhere in the ranges of its inputs.")
-    if model.settings.get("mcu") or model.settings.get("dtype"):
+    if isinstance(model, gpc.Model) and (model.settings.get("mcu") or model.settings.get("dtype")):
         from gpc.firmware.evidence import sparseness
 
         for sentence in sparseness(model):
             note(sentence)
 
 
-def write_front(model: Model, spell: Callable[[Model], str] = str) -> None:
+def write_front(model: Fitted, spell: Callable[[Model], str] = str) -> None:
     """The chosen model is marked with a star."""
-    labels = {name: label for name, label in _labels(model).items() if name in ("loss", "rmse", "r2")}
+    labels = {name: label for name, label in _labels(model).items() if name in _ON_THE_FRONT}
     labels = CODE_LABELS if is_priced([model]) else labels
     rows = [
         [
             "*" * is_chosen(member, model),
             str(member.size),
             *(written_score(member.scores, name) for name in labels),
-            spell(member),
+            _on_a_line(member, spell),
         ]
         for member in front_of(model)
     ]
     write_table(["", "size", *labels.values(), "formula"], rows, last_is_text=True)
 
 
-def describe(model: Model) -> dict[str, Any]:
+def describe(model: Fitted) -> dict[str, Any]:
     return {
         **_describe_formula(model),
         "target": model.target,
+        **({"classes": model.classes} if isinstance(model, gpc.Classifier) else {}),
         "inputs": model.inputs,
         "ranges": model.ranges,
         "settings": dict(model.settings),
@@ -80,27 +108,37 @@ def describe(model: Model) -> dict[str, Any]:
     }
 
 
-def front_of(model: Model) -> list[Model]:
+def front_of(model: Fitted) -> list[Fitted]:
     """The front, with the chosen model in its place even if the file lists it apart."""
-    if any(is_chosen(member, model) for member in model.front):
-        return list(model.front)
-    return sorted([*model.front, model], key=lambda member: member.size)
+    front: list[Fitted] = [*model.front]
+    if any(is_chosen(member, model) for member in front):
+        return front
+    return sorted([*front, model], key=lambda member: member.size)
 
 
-def is_chosen(member: Model, model: Model) -> bool:
-    return member.to_ir() == model.to_ir()
+def is_chosen(member: Fitted, model: Fitted) -> bool:
+    from gpc.joint import members_of
+
+    return [each.to_ir() for each in members_of(member)] == [each.to_ir() for each in members_of(model)]
 
 
-def _describe_formula(model: Model) -> dict[str, Any]:
+def spelled(model: Fitted, spell: Callable[[Model], str]) -> str | list[str]:
+    """A classifier has a list."""
+    return [*map(spell, model.members)] if isinstance(model, gpc.Classifier) else spell(model)
+
+
+def _describe_formula(model: Fitted) -> dict[str, Any]:
     return {
-        "formula": _formula(model),
+        "formulas" if isinstance(model, gpc.Classifier) else "formula": spelled(model, _formula),
         "size": model.size,
         "used_inputs": model.used_inputs,
         "scores": dict(model.scores),
     }
 
 
-def _labels(model: Model) -> dict[str, str]:
+def _labels(model: Fitted) -> dict[str, str]:
+    if isinstance(model, gpc.Classifier):
+        return class_labels(model)
     loss = model.settings.get("loss", "mse")
     labels = _SCORE_LABELS if loss == "mse" else {"loss": loss_label(loss), **_SCORE_LABELS}
     return {name: label for name, label in labels.items() if name in model.scores}

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+import gpc
 from gpc.cli.arguments import (
     AsJson,
     DecimalMark,
@@ -31,8 +32,12 @@ from gpc.cli.code_options import (
 )
 from gpc.cli.loading import Only, Pick, load_chosen, single
 from gpc.cli.output import write, write_json, write_line, write_table
+from gpc.cli.verify_classes import class_document, class_report
 
 if TYPE_CHECKING:
+    from gpc.data.arrays import TrainingData
+    from gpc.firmware.code import Code
+    from gpc.firmware.group_code import GroupCode
     from gpc.firmware.verification import Trial, Verification
 
 _FAILED = 1
@@ -73,21 +78,65 @@ def verify(
     """
     from gpc.data.table import read_data_for
 
-    model = single(with_flags(load_chosen(model_file, only, pick), tolerance, libm, ranges, whole))
-    if data_file:
-        data = read_data_for(
-            data_file, model.inputs, model.used_inputs, target or model.target, weights, reading_from(context)
-        )
-        verification = model.verify(data.X, data.y, data.weights, mcu=mcu, dtype=dtype)
-    else:
+    model = with_flags(load_chosen(model_file, only, pick), tolerance, libm, ranges, whole)
+    if not data_file:
         refuse_data_flags(context)
-        verification = model.verify(mcu=mcu, dtype=dtype)
-    if as_json:
-        write_json(_document(verification))
+
+    def data_for(column: str | None) -> TrainingData | None:
+        if data_file is None:
+            return None
+        reading, classes = reading_from(context), getattr(model, "classes", ())
+        return read_data_for(
+            data_file, model.inputs, model.used_inputs, column, weights, reading, classes=classes
+        )
+
+    if isinstance(model, gpc.JointModel) and target is None:
+        passed = _verify_targets(model.code(dtype), mcu, [*map(data_for, model.targets)], as_json)
     else:
-        _write_report(verification)
-    if not verification.passed:
+        one = single(model)
+        data, code = data_for(target or one.target), one.code(dtype)
+        passed = _verify_one(code, mcu, data, as_json)
+    if not passed:
         raise typer.Exit(_FAILED)
+
+
+def _verify_one(code: Code | GroupCode, mcu: str | None, data: TrainingData | None, as_json: bool) -> bool:
+    from gpc.firmware import verification
+    from gpc.firmware.group_code import GroupCode
+    from gpc.firmware.group_verification import verify_classes
+
+    if isinstance(code, GroupCode):
+        of_classes = verify_classes(code, mcu, data)
+        if as_json:
+            write_json(class_document(of_classes))
+        else:
+            for line in class_report(of_classes):
+                write_line(line)
+        return of_classes.passed
+    result = verification.verify(code, mcu, data)
+    if as_json:
+        write_json(_document(result))
+    else:
+        _write_report(result)
+    return result.passed
+
+
+def _verify_targets(code: GroupCode, mcu: str | None, data: list[TrainingData | None], as_json: bool) -> bool:
+    from gpc.firmware.group_verification import verify_targets
+
+    results = {each.trial.code.model.target: each for each in verify_targets(code, mcu, data)}
+    passed = all(each.passed for each in results.values())
+    if as_json:
+        members = [{"target": target, **_document(each)} for target, each in results.items()]
+        write_json({"passed": passed, "members": members})
+        return passed
+    for target, each in results.items():
+        write_line(f"{target}:")
+        _write_report(each)
+        write()
+    costs = " Each table has the costs of the whole function." * bool(mcu)
+    write_line(f"{'Every target passed' if passed else 'A target FAILED'}.{costs}")
+    return passed
 
 
 def _write_report(verification: Verification) -> None:

@@ -50,8 +50,10 @@ class Attempts:
         """With allowances that should add up to about the room."""
         with np.errstate(over="ignore"):
             allowances = np.minimum(room * self._leeways, self._coarsest)
-        routine, shift = lower(replace(self._job, only_shape=shape), allowances)
-        return self._measured(replace(self._plain, routine=routine, output_shift=shift))
+        routine, shift, largest = lower(replace(self._job, only_shape=shape), allowances)
+        return self._measured(
+            replace(self._plain, routine=routine, output_shift=shift, largest_result=largest)
+        )
 
     def within(self, room: float, shape: Shape | None = None) -> Code:
         """Errors add up less than fully, or more through rounding, so the allowances are scaled by trial."""

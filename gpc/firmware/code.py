@@ -39,6 +39,7 @@ class Code:
     routine: Routine | None = None
     output_shift: int = 0
     deviation: Deviation | None = None
+    largest_result: int = 0  # in fixed point, a proved bound on its magnitude
 
     @property
     def form(self) -> FloatFormat | None:

@@ -20,11 +20,11 @@ _DEFAULT_SHARES = (2.0**-16, 2.0**-13, 2.0**-10, 2.0**-7)
 _OF_MODELS_ERROR = 1 / 32
 
 
-def plan(model: Model, dtype: object = None) -> Code:
+def plan(model: Model, dtype: object = None, has_headroom: bool = True) -> Code:
     options = Options.of(model.settings, dtype)
     if options.libm and not model.has_finite_ranges:
         return Code(model, options, None)
-    attempts = Attempts(Domain(model, options.dtype == FIXED), options)
+    attempts = Attempts(Domain(model, options.dtype == FIXED, has_headroom), options)
     if options.libm:
         return attempts.with_libm()
     try:

@@ -10,6 +10,7 @@ from gpc.codegen.c.syntax import NUMBER_TYPES
 from gpc.codegen.errors import check_choice
 from gpc.firmware.code import Code
 from gpc.firmware.exporting import c_files
+from gpc.firmware.group_code import GroupCode
 from gpc.runtime.chips.host import Host
 from gpc.runtime.chips.toolchain import CHIPS, FUNCTION, Sources
 
@@ -17,12 +18,12 @@ if TYPE_CHECKING:
     from gpc.runtime.chips.emulator import Emulator
 
 
-def on_host(code: Code) -> Host:
+def on_host(code: Code | GroupCode) -> Host:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         return Host(_sources(code), Path(folder))
 
 
-def on_chip(code: Code, mcu: str) -> Emulator:
+def on_chip(code: Code | GroupCode, mcu: str) -> Emulator:
     check_choice("mcu", mcu, CHIPS)
     from gpc.runtime.chips.emulator import Emulator
 
@@ -30,5 +31,6 @@ def on_chip(code: Code, mcu: str) -> Emulator:
         return Emulator(_sources(code), CHIPS[mcu], Path(folder))
 
 
-def _sources(code: Code) -> Sources:
-    return Sources(c_files(code, FUNCTION).files, NUMBER_TYPES[code.form].name)
+def _sources(code: Code | GroupCode) -> Sources:
+    shape = () if isinstance(code, Code) or code.group.classes else (len(code.codes),)
+    return Sources(c_files(code, FUNCTION).files, NUMBER_TYPES[code.form].name, shape)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,17 +18,25 @@ from gpc.firmware.data_error import DataError, bound_on_training_rows, error_on
 from gpc.firmware.deviation import Deviation
 from gpc.firmware.domain import MOST_CHECKED, Domain, Points
 from gpc.firmware.evidence import amount, finiteness, tolerance_doubt
+from gpc.firmware.group_code import GroupCode
 from gpc.firmware.rig import on_chip, on_host
 from gpc.runtime import interpreter
-from gpc.runtime.chips.host import Host
 
 if TYPE_CHECKING:
-    from gpc.runtime.chips.emulator import Emulator, Footprint
+    from gpc.runtime.chips.emulator import Footprint
 
 _SAMPLES = (1 << 12, 1 << 17)  # the fewest and the most
 _EMULATED_INSTRUCTIONS = 20_000_000  # about a second's worth
 _COUNTED_CALLS = 4096
 _SEED = 1  # other points than those on which the code was planned
+
+
+class Bench(NamedTuple):
+    """Compiled code, and how many inputs there is time to run it on."""
+
+    run: Callable[[NDArray[Any]], NDArray[Any]]
+    samples: int
+    footprint: Footprint | None
 
 
 class Trial(NamedTuple):
@@ -83,39 +91,45 @@ def verify(code: Code, mcu: str | None, data: TrainingData | None) -> Verificati
 
 
 def _trial(code: Code, domain: Domain, mcu: str | None, data: TrainingData | None) -> Trial:
-    rig: Host | Emulator
-    footprint, count = None, max(_SAMPLES)
-    if mcu:
-        rig = on_chip(code, mcu)
-        footprint = rig.footprint(code.passed(domain.typical_rows(_COUNTED_CALLS)))
-        count = int(np.clip(_EMULATED_INSTRUCTIONS / footprint.mean_instructions, *_SAMPLES))
-    else:
-        rig = on_host(code)
+    return trial_on(bench_for(code, domain, mcu), code, domain, data)
+
+
+def bench_for(code: Code | GroupCode, domain: Domain, mcu: str | None) -> Bench:
+    if not mcu:
+        return Bench(on_host(code).run, max(_SAMPLES), None)
+    chip = on_chip(code, mcu)
+    footprint = chip.footprint(code.passed(domain.typical_rows(_COUNTED_CALLS)))
+    return Bench(
+        chip.run, int(np.clip(_EMULATED_INSTRUCTIONS / footprint.mean_instructions, *_SAMPLES)), footprint
+    )
+
+
+def trial_on(bench: Bench, code: Code, domain: Domain, data: TrainingData | None) -> Trial:
     deviations, mismatches = list[Deviation](), 0
-    for points in _batches(domain, count):
+    for points in batches(domain, bench.samples):
         returned, expected = (
-            rig.run(passed := code.passed(points.rows)),
+            bench.run(passed := code.passed(points.rows)),
             interpreter.evaluate(code.model.program, points.rows)[0],
         )
         deviations.append(Deviation.between(code.real(returned), expected, points, code.options.is_relative))
         mismatches += _mismatches(code, passed, returned)
     if code.form is None:
-        passed = _wild_inputs(domain)
-        mismatches += _mismatches(code, passed, rig.run(passed))
+        passed = wild_inputs(domain)
+        mismatches += _mismatches(code, passed, bench.run(passed))
     deviation = max(deviations, key=lambda each: each.worst)._replace(
         points=sum(each.points for each in deviations)
     )
 
     def results(rows: Floats) -> Floats:
-        return code.real(rig.run(code.passed(rows))).astype(float)
+        return code.real(bench.run(code.passed(rows))).astype(float)
 
     data_error = (
         error_on(data, results, code) if data else bound_on_training_rows(code, deviation, mismatches == 0)
     )
-    return Trial(code, deviation, mismatches if code.routine else None, data_error, footprint)
+    return Trial(code, deviation, mismatches if code.routine else None, data_error, bench.footprint)
 
 
-def _batches(domain: Domain, count: int) -> Iterator[Points]:
+def batches(domain: Domain, count: int) -> Iterator[Points]:
     is_every_value = (domain.value_count or np.inf) <= MOST_CHECKED
     if is_every_value:
         yield from (Points(rows, True) for rows in domain.every_value())
@@ -123,7 +137,7 @@ def _batches(domain: Domain, count: int) -> Iterator[Points]:
         yield Points(domain.sampled(count, _SEED), is_every_value)
 
 
-def _wild_inputs(domain: Domain) -> NDArray[np.int32]:
+def wild_inputs(domain: Domain) -> NDArray[np.int32]:
     """Which must be clamped."""
     generator, shape = np.random.default_rng(_SEED), (min(_SAMPLES) // 16, len(domain.shifts))
     extremes = generator.choice([-LARGEST_WHOLE - 1, -1, 0, LARGEST_WHOLE], shape)

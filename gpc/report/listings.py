@@ -1,18 +1,16 @@
 """A model's exported code on the page."""
 
 from gpc.codegen.errors import InputError
-from gpc.firmware.evidence import doubts
-from gpc.firmware.exporting import c_files
+from gpc.firmware.exporting import c_files, codes_of, doubts_of
 from gpc.firmware.options import Options, own_tolerance
-from gpc.labels import is_priced
-from gpc.model import Model
+from gpc.labels import Fitted, is_priced
 from gpc.report.markup import Markup, doubt, html, joined, lines, note
 
 _MOST_INSTRUCTIONS = 2000  # proving and checking more would hold up the page
 _TOO_LONG = "It is too long for this page; gpc export writes it."
 
 
-def listings(model: Model, most_letters: int) -> Markup:
+def listings(model: Fitted, most_letters: int) -> Markup:
     if len(model.program.code) > _MOST_INSTRUCTIONS:
         return note(_TOO_LONG)
     return joined(
@@ -20,22 +18,22 @@ def listings(model: Model, most_letters: int) -> Markup:
     )
 
 
-def _c_as_priced(model: Model, most_letters: int) -> Markup:
-    tolerance = Options.of(model.settings).tolerance
-    if not is_priced([model]) or (looser := own_tolerance(model.scores, tolerance)) is None:
+def _c_as_priced(model: Fitted, most_letters: int) -> Markup:
+    tolerance = Options.of(model.settings).tolerance if is_priced([model]) else None
+    if (looser := own_tolerance(model.scores, tolerance)) is None:
         return _c(model, most_letters)
     warning = doubt(f"This formula misses the tolerance of {tolerance:g}. Its C is made for {looser:.3g}.")
     return joined([warning, _c(model.with_options(tolerance=looser), most_letters)])
 
 
-def _c(model: Model, most_letters: int) -> Markup:
+def _c(model: Fitted, most_letters: int) -> Markup:
     try:
         files = c_files(code := model.code(), "f").files
     except InputError as error:
         return note(f"There is no C: {error}.")
-    kind = f"C, {code.options.dtype}"
+    kind = f"C, {codes_of(code)[0].options.dtype}"
     shown = [_listing(name, kind, text, most_letters) for name, text in sorted(files.items())]
-    return joined([*map(doubt, doubts(code)), *shown])
+    return joined([*map(doubt, doubts_of(code)), *shown])
 
 
 def _listing(name: str, kind: str, text: str, most_letters: int) -> Markup:

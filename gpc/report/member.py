@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from gpc.codegen.errors import InputError
 from gpc.data.arrays import TrainingData
 from gpc.firmware.options import Options
-from gpc.labels import CODE_LABELS, ERROR_LABELS, error_labels, is_priced, written_score, written_size
+from gpc.labels import CODE_LABELS, ERROR_LABELS, Fitted, error_labels, is_priced, written_score, written_size
 from gpc.model import Model
 from gpc.report.chart import Chart
 from gpc.report.comparison import MOST_DRAWN_ROWS, WORST_ROWS, Comparison
@@ -21,7 +21,7 @@ def member_sections(model: Model, data: TrainingData | None, most_letters: int) 
     formula = html(t'<div class="formula" tabindex="0">{equation(model)}</div>')
     return joined(
         [
-            section("Formula", formula, _summary(model), _scores(model, comparison)),
+            section("Formula", formula, summary(model), _scores(model, comparison)),
             section("Fit", _fit(comparison)),
             section("Each input's effect", _effects(model, comparison)),
             section("Code", listings(model, most_letters)),
@@ -38,26 +38,26 @@ def figures(charts: Sequence[Chart], is_titled: bool = True) -> Markup:
     return html(t'<div class="figures">{drawn}</div>')
 
 
-def _summary(model: Model) -> Markup:
+def summary(model: Fitted) -> Markup:
     inputs = f"{len(model.used_inputs):,} of {len(model.inputs):,} input{'s' * (len(model.inputs) != 1)}"
-    summary = note(f"Size {written_size(model)}, with {inputs}.")
+    size = note(f"Size {written_size(model)}, with {inputs}.")
     if model.scores.get("proved_finite") == 0:
-        return joined([summary, doubt("The formula may have a pole within the ranges of its inputs.")])
-    return summary
+        return joined([size, doubt("The formula may have a pole within the ranges of its inputs.")])
+    return size
 
 
 def _scores(model: Model, comparison: Comparison | None) -> Markup:
     groups = []
     if labels := error_labels(model):
         count = written_score(model.scores, "rows")
-        groups.append(_tiles(f"On the {count} training rows", labels, model.scores))
+        groups.append(tiles(f"On the {count} training rows", labels, model.scores))
     if comparison and (scores := comparison.scores()) and not _are_alike(scores, model.scores):
         which = " where it is finite" if comparison.fault_count else ""
-        groups.append(_tiles(f"On the {scores['rows']:,} rows of the data{which}", ERROR_LABELS, scores))
+        groups.append(tiles(f"On the {scores['rows']:,} rows of the data{which}", ERROR_LABELS, scores))
     if is_priced([model]):
         options = Options.of(model.settings)
         title = f"As {options.dtype} C on a {options.priced_chip}, with estimated costs"
-        groups.append(_tiles(title, CODE_LABELS, model.scores))
+        groups.append(tiles(title, CODE_LABELS, model.scores))
     return joined(groups) or note("Its error has not been measured.")
 
 
@@ -65,12 +65,12 @@ def _are_alike(scores: Mapping[str, float], others: Mapping[str, float]) -> bool
     return all(written_score(scores, name) == written_score(others, name) for name in (*ERROR_LABELS, "rows"))
 
 
-def _tiles(title: str, labels: Mapping[str, str], scores: Mapping[str, float]) -> Markup:
-    tiles = [
+def tiles(title: str, labels: Mapping[str, str], scores: Mapping[str, float]) -> Markup:
+    cells = [
         html(t"<div><dt>{label}</dt><dd>{written_score(scores, name)}</dd></div>")
         for name, label in labels.items()
     ]
-    return html(t'<h3>{title}</h3><dl class="scores">{tiles}</dl>')
+    return html(t'<h3>{title}</h3><dl class="scores">{cells}</dl>')
 
 
 def _fit(comparison: Comparison | None) -> Markup:

@@ -7,10 +7,11 @@ from importlib import resources
 
 import numpy as np
 
+from gpc.classifier import Classifier
 from gpc.cli.summary import front_of, is_chosen
 from gpc.data.arrays import TrainingData
-from gpc.labels import front_labels, is_priced, written_score, written_size
-from gpc.model import Model
+from gpc.labels import Fitted, front_labels, is_priced, written_score, written_size
+from gpc.report.classes import classifier_sections
 from gpc.report.markup import Markup, html, joined, note, section
 from gpc.report.member import figures, member_sections
 from gpc.report.search_charts import front_chart, has_front, has_history, history_charts
@@ -21,11 +22,12 @@ _MOST_MEMBERS = 40
 _MOST_LETTERS_IF_CHOSEN, _MOST_LETTERS = 200_000, 20_000
 
 
-def render_page(model: Model, data: TrainingData | None, file_names: Sequence[str]) -> str:
+def render_page(model: Fitted, data: TrainingData | None, file_names: Sequence[str]) -> str:
     """`file_names` are those of the model and of any data."""
     members, chosen = _shown_members(model)
     articles = [_article(member, place, place == chosen, data) for place, member in enumerate(members)]
-    title = "A formula" if model.target is None else f"A formula for {model.target}"
+    kind = "A classifier" if isinstance(model, Classifier) else "A formula"
+    title = kind if model.target is None else f"{kind} for {model.target}"
     script = _asset("page.js")
     return html(t"""<!doctype html>
 <html lang="en">
@@ -49,7 +51,7 @@ def render_page(model: Model, data: TrainingData | None, file_names: Sequence[st
 """)
 
 
-def _shown_members(model: Model) -> tuple[list[Model], int]:
+def _shown_members(model: Fitted) -> tuple[list[Fitted], int]:
     """A long front is thinned evenly. Also returns the place of the chosen model."""
     front = front_of(model)
     chosen = next(place for place, member in enumerate(front) if is_chosen(member, model))
@@ -59,12 +61,16 @@ def _shown_members(model: Model) -> tuple[list[Model], int]:
     return [front[place] for place in places], places.index(chosen)
 
 
-def _article(member: Model, place: int, is_it: bool, data: TrainingData | None) -> Markup:
-    sections = member_sections(member, data, _MOST_LETTERS_IF_CHOSEN if is_it else _MOST_LETTERS)
+def _article(member: Fitted, place: int, is_it: bool, data: TrainingData | None) -> Markup:
+    most_letters = _MOST_LETTERS_IF_CHOSEN if is_it else _MOST_LETTERS
+    if isinstance(member, Classifier):
+        sections = classifier_sections(member, data, most_letters)
+    else:
+        sections = member_sections(member, data, most_letters)
     return html(t'<article data-member="{place}"{"" if is_it else " hidden"}>{sections}</article>')
 
 
-def _picker(model: Model, members: Sequence[Model], chosen: int) -> Markup:
+def _picker(model: Fitted, members: Sequence[Fitted], chosen: int) -> Markup:
     if len(members) == 1:
         return Markup()
     parts = [note("Pick a model by a click or with the arrow keys. The star marks the one that gpc chose.")]
@@ -77,14 +83,14 @@ def _picker(model: Model, members: Sequence[Model], chosen: int) -> Markup:
     return html(t"<aside>{section(title, *parts)}</aside>")
 
 
-def _caption(member: Model, members: Sequence[Model]) -> str:
+def _caption(member: Fitted, members: Sequence[Fitted]) -> str:
     scores = (
         f"{label} {written_score(member.scores, name)}" for name, label in front_labels(members).items()
     )
     return ", ".join([f"size {written_size(member)}", *scores])
 
 
-def _table(members: Sequence[Model], chosen: int) -> Markup:
+def _table(members: Sequence[Fitted], chosen: int) -> Markup:
     labels = front_labels(members)
     headings = [html(t"<th>{label}</th>") for label in ("", "size", *labels.values())]
     rows = []
@@ -97,7 +103,9 @@ def _table(members: Sequence[Model], chosen: int) -> Markup:
     )
 
 
-def _history(model: Model) -> Markup:
+def _history(model: Fitted) -> Markup:
+    if isinstance(model, Classifier):
+        return Markup()
     if not has_history(model):
         return section("The search", note("The model holds no history of a search."))
     caveat = "The best formula so far, as the search scored it before the final refit."

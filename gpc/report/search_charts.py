@@ -8,7 +8,7 @@ from gpc.cli.summary import is_chosen
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Floats
 from gpc.codegen.routines.prices import BYTES_PER_INSTRUCTION, Cost
-from gpc.labels import is_priced, name_of_loss
+from gpc.labels import Fitted, is_priced, loss_score, name_of_loss
 from gpc.model import Model
 from gpc.report.chart import Axis, Chart, Mark
 
@@ -16,11 +16,11 @@ _COST_LABEL = f"cost (bytes + {BYTES_PER_INSTRUCTION:g} per instruction)"
 _LARGEST_DRAWN_SIZE = 10**300
 
 
-def has_front(members: Sequence[Model]) -> bool:
-    return is_priced(members) or all("loss" in member.scores for member in members)
+def has_front(members: Sequence[Fitted]) -> bool:
+    return is_priced(members) or all(loss_score(member) in member.scores for member in members)
 
 
-def front_chart(members: Sequence[Model], chosen: Model) -> Chart:
+def front_chart(members: Sequence[Fitted], chosen: Fitted) -> Chart:
     """Error against size, or against the cost of the code if they were fitted for a chip."""
     if not has_front(members):
         raise InputError("the model has no scores, so it has no front to plot; fit or refit it")
@@ -31,7 +31,7 @@ def front_chart(members: Sequence[Model], chosen: Model) -> Chart:
     else:
         labels = "size (nodes)", name_of_loss(chosen)
         costs = [float(min(each.size, _LARGEST_DRAWN_SIZE)) for each in members]
-        losses = [each.scores["loss"] for each in members]
+        losses = [each.scores[loss_score(each)] for each in members]
     across = Axis.around(labels[0], costs, may_be_log=is_priced(members), is_whole=True)
     up = Axis.around(labels[1], losses, may_be_log=True)
     x, y = across.placed(costs), up.placed(losses)

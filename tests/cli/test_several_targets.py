@@ -43,10 +43,20 @@ def test_the_commands_take_the_whole_or_one_target(gpc, refusal):
         "void f(const float inputs[F_INPUT_COUNT], float outputs[F_OUTPUT_COUNT]);" in Path("f.h").read_text()
     )
     assert gpc("export", "two.json", "--to", "c", "--only", "q", "--dtype", "fixed").status == 0
-    assert "--only" in refusal("export", "two.json", "--to", "c", "--dtype", "fixed")
-    for command in (("verify",), ("report",), ("refit", "two.csv"), ("bench",), ("show", "--pick", 1)):
+    assert gpc("export", "two.json", "--to", "c", "--dtype", "fixed").status == 0
+    assert "#define F_OUTPUT_Q_SHIFT" in Path("f.h").read_text()
+    for command in (
+        ("verify", "two.csv", "--target", "q"),
+        ("report",),
+        ("refit", "two.csv"),
+        ("bench",),
+        ("show", "--pick", 1),
+    ):
         assert "add --only and one of 'q', '=p'" in refusal(command[0], "two.json", *command[1:])
     assert gpc("verify", "two.json", "two.csv", "--only", "=p").status == 0
+    verified = gpc("verify", "two.json", "two.csv", "--dtype", "fixed", "--json").json()["members"]
+    assert [(each["target"], each["mismatches"]) for each in verified] == [("q", 0), ("=p", 0)]
+    assert all(each["against_data"]["worst"] < 1e-3 for each in verified)
 
 
 @pytest.mark.parametrize(
