@@ -31,6 +31,7 @@ from gpc.runtime import interpreter, prediction
 from gpc.runtime.choice import BACKENDS
 
 if TYPE_CHECKING:
+    from gpc.classifier import Classifier
     from gpc.codegen.c.files import CSource
     from gpc.firmware.code import Code
     from gpc.firmware.verification import Verification
@@ -117,11 +118,7 @@ class Model:
 
     def pick(self, size: int) -> Model:
         """The member of the front with this size. On a chip's front, it keeps the code that was priced."""
-        members = {member.size: member for member in (*self.front, self)}
-        if size not in members:
-            sizes = ", ".join(map(str, sorted(members)))
-            raise InputError(f"the front has no formula of size {size!r}; its sizes are {sizes}")
-        member = members[size]
+        member = of_size((*self.front, self), size)
         looser = own_tolerance(member.scores, self.settings.get("tolerance"))
         if member is self or "flash" not in member.scores or looser is None:
             return member
@@ -290,6 +287,14 @@ class Model:
     def __reduce__(self) -> tuple[type[Model], tuple[Any, ...]]:
         parts = (getattr(self, part.name) for part in fields(self))
         return type(self), tuple(dict(part) if isinstance(part, Mapping) else part for part in parts)
+
+
+def of_size[Member: Model | Classifier](front: Sequence[Member], size: int) -> Member:
+    members = {member.size: member for member in front}
+    if size not in members:
+        sizes = ", ".join(map(str, sorted(members)))
+        raise InputError(f"the front has no formula of size {size!r}; its sizes are {sizes}")
+    return members[size]
 
 
 def _checked_program(program: Programs, inputs: Sequence[str]) -> Programs:

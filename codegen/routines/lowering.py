@@ -44,6 +44,7 @@ class Ranges(NamedTuple):
 class Lowered(NamedTuple):
     routine: Routine
     output_shift: int
+    largest: int  # in fixed point, a proved bound on the magnitude of the result
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,8 @@ class _Lowering:
             elif regions.sources[value] in (value, None):
                 self.values[value] = self._operation(value, self.allowances[value])
         result = self.arithmetic.result(self.values[output], _FOR_ROUNDING * self.allowances[output])
-        return Lowered(self.writer.finish(result.step), result.shift)
+        largest = 0 if self.job.form else max(map(abs, self.writer.hull(result.step)))
+        return Lowered(self.writer.finish(result.step), result.shift, largest)
 
     def _input(self, value: int, column: int) -> Operand:
         """Fixed point clamps it, which is what makes all later bounds hold for any input."""

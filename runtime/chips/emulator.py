@@ -1,5 +1,6 @@
 """Exported C on a Cortex-M that Unicorn emulates."""
 
+import math
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -44,16 +45,16 @@ class Emulator:
         self._alone, self._driven = (
             _Core(build_firmware(sources, chip, entry, folder), chip) for entry in (FUNCTION, DRIVER)
         )
+        self._shape = sources.result_shape
 
     def run(self, passed: NDArray[Any]) -> NDArray[Any]:
         machine, results = self._driven.machine, []
-        for rows in np.array_split(
-            passed, 1 + max(passed.nbytes, len(passed) * passed.itemsize) // (_AREA_BYTES // 2)
-        ):
+        width = passed.itemsize * math.prod(self._shape)
+        for rows in np.array_split(passed, 1 + max(passed.nbytes, len(passed) * width) // (_AREA_BYTES // 2)):
             machine.mem_write(_INPUTS, rows.tobytes())
             self._driven.call(_INPUTS, _RESULTS, len(rows))
-            results.append(np.frombuffer(machine.mem_read(_RESULTS, len(rows) * rows.itemsize), rows.dtype))
-        return np.concatenate(results)
+            results.append(np.frombuffer(machine.mem_read(_RESULTS, len(rows) * width), rows.dtype))
+        return np.concatenate(results).reshape(-1, *self._shape)
 
     def footprint(self, passed: NDArray[Any]) -> Footprint:
         """The rows are taken in order, until enough instructions have been counted."""
@@ -68,7 +69,7 @@ class Emulator:
         hook = machine.hook_add(unicorn.UC_HOOK_CODE, on_instruction)
         for row in passed:
             machine.mem_write(_INPUTS, row.tobytes())
-            self._alone.call(_INPUTS)
+            self._alone.call(_INPUTS, _RESULTS)
             counts.append(executed[0])
             if executed[0] > _MOST_COUNTED:
                 break

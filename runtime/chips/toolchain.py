@@ -26,7 +26,12 @@ _DRIVER = f"""\
 void {DRIVER}(const NUMBER *inputs, NUMBER *results, int count)
 {{
     for (int row = 0; row < count; ++row)
+#ifdef {FUNCTION.upper()}_OUTPUT_COUNT
+        {FUNCTION}(inputs + row*{FUNCTION.upper()}_INPUT_COUNT,
+              results + row*{FUNCTION.upper()}_OUTPUT_COUNT);
+#else
         results[row] = {FUNCTION}(inputs + row*{FUNCTION.upper()}_INPUT_COUNT);
+#endif
 }}
 """
 
@@ -47,6 +52,7 @@ class Sources(NamedTuple):
 
     files: dict[str, str]
     number_type: str
+    result_shape: tuple[int, ...] = ()  # for one row
 
 
 def cross_compiler() -> list[str]:
