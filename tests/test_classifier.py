@@ -105,6 +105,11 @@ def test_every_export_decides_alike_on_odd_scores(tmp_path, texts, classes):
     np.testing.assert_allclose(arrays["f_probabilities"](*ODD_SCORES.T), probabilities)
 
 
+def test_a_negative_label_has_a_macro_of_its_own():
+    export = Classifier(formulas("a - b"), [-1, 1]).to_c()
+    assert (macro(export, "F_CLASS_MINUS_1"), macro(export, "F_CLASS_X1")) == (0, 1)
+
+
 def test_names_cannot_break_the_python():
     members = [Model.from_formula(each, ["f_scores", "max"]) for each in ("f_scores", "max", "0")]
     exec(Classifier(members, ['"""', "\\", 2.5]).to_python(), names := {})

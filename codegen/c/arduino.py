@@ -53,6 +53,6 @@ def _printing(interface: Interface) -> list[str]:
     values = [result if interface.form else f"ldexp({result}, -{shift})" for result, shift in pairs]
     call = [
         f"{interface.number_type.name} outputs[{interface.result_count_macro}];",
-        f"::{name}(inputs, outputs);",
+        f"{name}(inputs, outputs);",
     ]
     return [*call * bool(interface.results), *(f"Serial.println({value}, 4);" for value in values)]

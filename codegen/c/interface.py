@@ -36,7 +36,7 @@ class Interface:
     def place_macros(self) -> list[str]:
         """For each class, or for each output's place if there are several."""
         if self.description.classes:
-            return self._macros("CLASS", [*map(str, self.description.classes)])
+            return self._macros("CLASS", [*map(_in_words, self.description.classes)])
         return self._macros("OUTPUT", [str(own.target) for _, own in self.description.outputs])
 
     def _macros(self, kind: str, names: Sequence[str]) -> list[str]:
@@ -166,6 +166,11 @@ class Interface:
                 _define, (f"{macro}_MIN", f"{macro}_MAX"), map(self.number_type.rounded, passed), strict=True
             )
         return "\n".join(lines)
+
+
+def _in_words(label: object) -> str:
+    """Or the classes -1 and 1 would be told apart only by a suffix."""
+    return f"minus {label}" if isinstance(label, int | float) and label < 0 else str(label)
 
 
 def _numbered(macros: Sequence[str], notes: Sequence[str]) -> list[str]:
