@@ -33,7 +33,9 @@ from gpc.firmware.options import DTYPES
 from gpc.search.settings import DEFAULT_REPRESENTATION, REPRESENTATIONS, Settings
 
 if TYPE_CHECKING:
-    from gpc.search.fit import Result
+    from gpc.search.result import Result
+
+_TASKS = ("regress", "classify")
 
 
 def _option(metavar: str, purpose: str, *flags: str, unset: str | None = None) -> Any:
@@ -47,6 +49,9 @@ def fit(
         list[str] | None,
         _option("COLUMN", "The column to predict; may be repeated.", "--target", unset="the last"),
     ] = None,
+    task: Annotated[
+        str, _option("|".join(_TASKS), "Whether the target is a measurement or the label of a class.")
+    ] = _TASKS[0],
     inputs: Inputs = None,
     excluded: Excluded = None,
     output: ModelOutput = None,
