@@ -16,7 +16,7 @@ _LARGEST_WRITTEN_SIZE = 2000
 
 
 def equation(model: Fitted) -> Markup:
-    return joined(_typeset(member, member.target) for member in members_of(model))
+    return joined((_typeset(member, member.target) for member in members_of(model)), Markup("<br>"))
 
 
 def formula(model: Fitted) -> Markup:
