@@ -137,6 +137,12 @@ def test_fixed_point_has_the_scores_and_classes_of_predict(tmp_path, make):
     assert (model.predict(ROWS, "fixed") == model.predict(ROWS)).all()
 
 
+def test_a_score_with_a_wide_range_is_still_close_in_fixed_point():
+    model = Classifier(formulas("20000*log(a) - 9000"), "xy")
+    assert np.abs(model.members[0].predict(ROWS, "fixed") - model.decision_function(ROWS)).max() > 0.01
+    assert model.decision_function(ROWS, "fixed") == pytest.approx(model.decision_function(ROWS), abs=0.01)
+
+
 def test_each_output_has_its_own_scale_and_all_share_the_finest_inputs(tmp_path):
     coarse, fine = (
         replace(each, target=name) for each, name in zip(formulas("b/8", "a - b"), "pq", strict=True)

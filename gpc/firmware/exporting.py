@@ -18,8 +18,8 @@ from gpc.codegen.ir import Floats
 from gpc.codegen.routines.steps import LARGEST_WHOLE
 from gpc.firmware.code import Code
 from gpc.firmware.domain import Domain
-from gpc.firmware.evidence import closeness, doubts, finiteness, guarantees, on_the_data
-from gpc.firmware.group_code import GroupCode
+from gpc.firmware.evidence import closeness, doubts, finiteness, guarantees, on_the_data, rounded_up
+from gpc.firmware.group_code import GroupCode, is_coarse_score
 from gpc.runtime import interpreter
 
 _VECTORS = 12  # and the ends of the ranges
@@ -40,11 +40,19 @@ def codes_of(code: Code | GroupCode) -> tuple[Code, ...]:
     return (code,) if isinstance(code, Code) else code.codes
 
 
-def doubts_of(code: Code | GroupCode, find: Callable[[Code], Iterable[str]] = doubts) -> list[str]:
-    """Those about one of several formulas name it."""
+def doubts_of(code: Code | GroupCode, find: Callable[[Code], Iterable[str]] | None = None) -> list[str]:
+    """By default all of them. Those about one of several formulas name it."""
+    find = find or (_doubts_of_score if isinstance(code, GroupCode) and code.group.classes else doubts)
     if isinstance(code, Code):
         return list(find(code))
     return [f"{each.model.target}: {doubt}" for each in code.codes for doubt in find(each)]
+
+
+def _doubts_of_score(code: Code) -> Iterable[str]:
+    yield from doubts(code)
+    if is_coarse_score(code):
+        error = rounded_up(code.worst_deviation)
+        yield f"The C is off by up to {error}; gpc verify says how often that changes the class."
 
 
 def _group_interface(code: GroupCode, name: str) -> Interface:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any
@@ -20,10 +21,13 @@ from gpc.codegen.operators import ADD
 from gpc.codegen.routines.fixed import WORD_BITS
 from gpc.firmware.code import Code
 from gpc.firmware.domain import Domain
+from gpc.firmware.options import Options
 from gpc.firmware.planning import plan
 
 if TYPE_CHECKING:
     from gpc.group import Group
+
+_SCORE_ERROR = 0.01  # moves a probability by at most half as much
 
 
 @dataclass(frozen=True)
@@ -84,14 +88,26 @@ def plan_group(group: Group, dtype: object) -> GroupCode:
         return GroupCode(group, tuple(codes), (0,) * len(codes))
     shift = _common_shift(codes)
     moves = tuple(shift - code.output_shift for code in codes)
-    return GroupCode(group, tuple(_allowing_for(code, shift) for code in codes), moves)
+    options = Options.of(group.members[0].settings, dtype)  # with no tolerance but the user's
+    return GroupCode(
+        group, tuple(replace(_allowing_for(each, shift), options=options) for each in codes), moves
+    )
 
 
 def _planned(group: Group, place: int, dtype: object) -> Code:
     try:
-        return group.members[place].code(dtype)
+        code = group.members[place].code(dtype)
     except InputError as error:
         raise InputError(f"for {group.members[place].target!r}: {error}") from None
+    if group.classes and code.form is None and is_coarse_score(code):
+        with suppress(InputError):
+            return code.model.with_options(tolerance=_SCORE_ERROR).code(dtype)
+    return code
+
+
+def is_coarse_score(code: Code) -> bool:
+    """A share of its range can be far too much for a score, since small differences decide."""
+    return bool(code.deviation and not code.options.tolerance and code.deviation.worst > _SCORE_ERROR)
 
 
 def _with_common_inputs(codes: Sequence[Code]) -> list[Code]:

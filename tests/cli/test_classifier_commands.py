@@ -63,6 +63,7 @@ def test_verify_counts_agreements(gpc, flags):
 def test_verify_fails_where_float32_loses_the_boundary(gpc):
     member = replace(Model.from_formula("t - 1000000010"), ranges=[(1e9, 1e9 + 20)])
     Classifier([member], ["early", "late"]).save("time.json")
+    assert "The C is off by up to" in gpc("export", "time.json", "--to", "c").err
     status, out, _ = gpc("verify", "time.json")
     assert (status, "differs from a clear decision" in out) == (1, True)
     assert gpc("verify", "time.json", "--dtype", "float64").status == 0
