@@ -18,9 +18,7 @@ import gpc
 
 def contestants(seed):
     evolved = genetic.SymbolicClassifier(parsimony_coefficient=0.001, random_state=seed)
-    tuned = LogisticRegressionCV(
-        l1_ratios=(0,), scoring="neg_log_loss", max_iter=5000, use_legacy_attributes=False
-    )
+    tuned = LogisticRegressionCV(l1_ratios=(0,), scoring="neg_log_loss", max_iter=5000)
     return {
         "gpc": gpc.SymbolicClassifier(random_state=seed, n_jobs=1),
         "logistic": make_pipeline(StandardScaler(), LogisticRegression(max_iter=5000)),
@@ -34,7 +32,9 @@ def trial(table, seed):
     X, y = table.iloc[:, :-1].to_numpy(), table.iloc[:, -1].to_numpy()
     X, new_X, y, new_y = train_test_split(X, y, random_state=seed, stratify=y)
     estimators = contestants(seed)
-    return [each.fit(X, y).score(new_X, new_y) for each in estimators.values()], estimators["gpc"].model_.size
+    return [(each.fit(X, y).predict(new_X) == new_y).mean() for each in estimators.values()], estimators[
+        "gpc"
+    ].model_.size
 
 
 def main():

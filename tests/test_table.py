@@ -9,7 +9,7 @@ import pytest
 
 from gpc import InputError
 from gpc.data.reading import Reading
-from gpc.data.table import read_data_for, read_rows, read_training_data
+from gpc.data.table import read_data_for, read_row_batches, read_training_data
 
 CLEAN = "Temp (°C),Größe,y\n-1.5,1.234,1e-05\n2.25,3400,0.125\n"
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
@@ -32,6 +32,10 @@ SAME_TABLE = {
     "empty columns": CLEAN.replace(",", ",,").replace("\n", ",,\n"),
     "typeset minus": CLEAN.replace("-1", "\N{MINUS SIGN}1"),
 }
+
+
+def read_rows(*arguments, **options):
+    return np.concatenate(list(read_row_batches(*arguments, **options)))
 
 
 @pytest.fixture

@@ -19,9 +19,8 @@ from gpc.cli.arguments import (
     SkipMissing,
     Weights,
     check_output,
-    reading_from,
 )
-from gpc.cli.loading import Only, chosen, single, targets_of
+from gpc.cli.loading import Only, chosen, of_numbers, read_for
 from gpc.cli.output import note, write_json
 from gpc.cli.saving import check_destination, save
 from gpc.cli.summary import describe, note_doubts, write_model
@@ -59,22 +58,13 @@ def refit(
     from dataclasses import replace
 
     from gpc.cli.searching import noting_compilation
-    from gpc.data.table import read_data_for
 
     whole = gpc.load(model_file)
-    model = single(chosen(whole, only))
+    model = of_numbers(chosen(whole, only), "refit")
     check_destination(output, data_file)
     if output and isinstance(whole, gpc.JointModel):  # its other targets would be lost
         check_output(output, model_file)
-    data = read_data_for(
-        data_file,
-        model.inputs,
-        model.used_inputs,
-        target or model.target,
-        weights,
-        reading_from(context),
-        targets=targets_of(whole),
-    )
+    data = read_for(whole, model.used_inputs, target or model.target, context)
     with noting_compilation():
         model = model.refit(data.X, data.y, data.weights, loss=loss, huber_delta=huber_delta, hold=hold or ())
     path = save(model := replace(model, target=data.target), output)

@@ -15,10 +15,9 @@ from gpc.cli.arguments import (
     SkipMissing,
     check_output,
     file_to_write,
-    reading_from,
     refuse_data_flags,
 )
-from gpc.cli.loading import Only, chosen, single, targets_of
+from gpc.cli.loading import Only, chosen, read_for, single
 from gpc.cli.output import write_line
 from gpc.files import write_atomically
 
@@ -43,26 +42,16 @@ def report(
     skip_missing: SkipMissing = False,
 ) -> None:
     """Write one HTML page with a model's formula, front, plots and code."""
-    from gpc.data.table import read_data_for
     from gpc.report.page import render_page
 
     if data_file is None:
         refuse_data_flags(context)
-    loaded = gpc.load(model_file)
-    model, data = single(chosen(loaded, only)), None
+    model, data = single(chosen(loaded := gpc.load(model_file), only)), None
     sources = [model_file] if data_file is None else [model_file, data_file]
     for source in sources:
         check_output(output, source)
     if data_file is not None:
         used = {name for member in (model, *model.front) for name in member.used_inputs}
-        data = read_data_for(
-            data_file,
-            model.inputs,
-            sorted(used),
-            target or model.target,
-            None,
-            reading_from(context),
-            targets=targets_of(loaded),
-        )
+        data = read_for(loaded, sorted(used), target or model.target, context)
     write_atomically(output, render_page(model, data, [source.name for source in sources]))
     write_line(str(output))

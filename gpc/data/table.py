@@ -4,8 +4,6 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Floats
 from gpc.data.arrays import Label, TrainingData, check_present, listed
@@ -100,17 +98,6 @@ def read_row_batches(
     """Every row, so that results line up with the file. A missing value that is to be skipped is NaN."""
     with open_sheet(path, reading) as sheet:
         yield from row_batches(_named_for_model(sheet, inputs, targets), Roles(inputs, used_inputs), reading)
-
-
-def read_rows(
-    path: FilePath,
-    inputs: Sequence[str],
-    used_inputs: Collection[str],
-    reading: Reading = UNAIDED,
-    *,
-    targets: Sequence[str] = (),
-) -> Floats:
-    return np.concatenate(list(read_row_batches(path, inputs, used_inputs, reading, targets=targets)))
 
 
 def _check_has_columns(sheet: Sheet) -> None:
