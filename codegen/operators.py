@@ -295,8 +295,17 @@ OPCODES = {operator.name: opcode for opcode, operator in BY_OPCODE.items()}
 ADD, SUB, MUL, DIV, NEG = (OPCODES[name] for name in ("add", "sub", "mul", "div", "neg"))
 SQUARE, CUBE, POW = (OPCODES[name] for name in ("square", "cube", "pow"))
 
+MOST_DEFINED = 16  # by a user. Each has two opcodes after the table's, and takes the one for its arity.
+_CALLS = 2 * MOST_DEFINED
+
 # Columns of the table, indexed by opcode, for kernels.
-ARITY = np.array([0] * FIRST_OPERATOR + [operator.arity for operator in _TABLE])
-SIZE = np.array([1] * FIRST_OPERATOR + [operator.size for operator in _TABLE])
+ARITY = np.array([0] * FIRST_OPERATOR + [operator.arity for operator in _TABLE] + [1, 2] * MOST_DEFINED)
+SIZE = np.array([1] * FIRST_OPERATOR + [operator.size for operator in _TABLE] + [1] * _CALLS)
 COST = np.array([0] * FIRST_OPERATOR + [operator.cost for operator in _TABLE])
-COMMUTATIVE = np.array([False] * FIRST_OPERATOR + [operator.commutative for operator in _TABLE])
+COMMUTATIVE = np.array(
+    [False] * FIRST_OPERATOR + [operator.commutative for operator in _TABLE] + [False] * _CALLS
+)
+
+
+def call_opcode(index: int, arity: int) -> int:
+    return OPCODE_COUNT + 2 * index + arity - 1

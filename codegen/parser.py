@@ -9,8 +9,9 @@ from typing import NamedTuple
 from gpc.codegen.builder import Builder
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Programs
+from gpc.codegen.macros import NO_MACROS, Macros
 from gpc.codegen.names import NAMED_NUMBERS, PLAIN_NAME, QUOTED_NAME, unquote
-from gpc.codegen.operators import BY_NAME, BY_OPCODE, NEG, OPCODES, POW, Binding
+from gpc.codegen.operators import ARITY, BY_OPCODE, NEG, OPCODES, POW, Binding
 
 _TOKEN = re.compile(
     rf"""(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)
@@ -47,12 +48,12 @@ class _Bracket:
     arguments: int = 1
 
 
-def parse(formulas: str | Sequence[str], inputs: Sequence[str]) -> Programs:
-    """One program, with an output for each formula."""
+def parse(formulas: str | Sequence[str], inputs: Sequence[str], macros: Macros = NO_MACROS) -> Programs:
+    """One program, with an output for each formula. Calls to macros are written out."""
     builder = Builder()
     columns = {name: column for column, name in enumerate(inputs)}
     texts = [formulas] if isinstance(formulas, str) else formulas
-    return builder.finish(*(_Parser(text, columns, builder).run() for text in texts))
+    return builder.finish(*(_Parser(text, columns, builder, macros).run() for text in texts))
 
 
 def names_in(formula: str) -> list[str]:
@@ -70,10 +71,11 @@ def _tokens(text: str) -> Iterator[_Token]:
 class _Parser:
     """Operator precedence parsing with two stacks."""
 
-    def __init__(self, text: str, columns: dict[str, int], builder: Builder) -> None:
+    def __init__(self, text: str, columns: dict[str, int], builder: Builder, macros: Macros) -> None:
         self.text = text
         self.columns = columns
         self.builder = builder
+        self.opcodes, self.templates = OPCODES | macros.opcodes, macros.templates
         self.values: list[int] = []
         self.waiting: list[_Pending | _Bracket] = []
 
@@ -91,7 +93,7 @@ class _Parser:
         if token.kind in ("number", "name"):
             self.values.append(self._leaf(token))
             return True
-        if token.kind == "call" and token.text not in OPCODES:
+        if token.kind == "call" and token.text not in self.opcodes:
             raise self._error(f"unknown operator {token.text!r}", token)
         if token.kind == "call" or token.text == "(":
             self.waiting.append(_Bracket(token))
@@ -139,12 +141,15 @@ class _Parser:
         self.waiting.pop()
         if bracket.opener.kind != "call":
             return
-        operator = BY_NAME[bracket.opener.text]
-        if bracket.arguments != operator.arity:
-            fault = f"{operator.name} takes {operator.arity} argument(s), not {bracket.arguments}"
-            raise self._error(fault, bracket.opener)
-        operands = self.values[-operator.arity :]  # a call is taken as written, so pow(x, 2) stays a pow
-        self.values[-operator.arity :] = [self.builder.apply(OPCODES[operator.name], *operands)]
+        name = bracket.opener.text
+        if bracket.arguments != (arity := int(ARITY[self.opcodes[name]])):
+            raise self._error(f"{name} takes {arity} argument(s), not {bracket.arguments}", bracket.opener)
+        operands = self.values[-arity:]  # a call is taken as written, so pow(x, 2) stays a pow
+        self.values[-arity:] = [
+            self.builder.inline(self.templates[name], operands)
+            if name in self.templates
+            else self.builder.apply(OPCODES[name], *operands)
+        ]
 
     def _reduce(self, binding: Binding) -> None:
         while self.waiting and isinstance(top := self.waiting[-1], _Pending) and top.binding >= binding:

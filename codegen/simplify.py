@@ -7,10 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpc.codegen.algebra import collect
+from gpc.codegen.builder import Builder
 from gpc.codegen.emit.formula import printed_size
+from gpc.codegen.emit.readable import part_of
 from gpc.codegen.floats import FLOAT32, FLOAT64
-from gpc.codegen.ir import Floats, Instruction, Programs, constant_positions, instructions
+from gpc.codegen.ir import Floats, Instruction, Programs, constant_positions, instructions, used_columns
+from gpc.codegen.macros import Macros
 from gpc.codegen.operators import ADD, CONSTANT, CUBE, DIV, INPUT, MUL, OPCODES, POW, SQUARE, SUB
+from gpc.codegen.passes.dead_code import eliminate_dead_code
 from gpc.codegen.passes.folding import Evaluate, fold_constants
 from gpc.codegen.passes.sizes import formula_sizes
 
@@ -31,6 +35,30 @@ def simplify(program: Programs, evaluate: Evaluate, probe_rows: NDArray[Any]) ->
     return [program, *ever_smaller(program, rewritings(program, evaluate, probe_rows), evaluate, probe_rows)][
         -1
     ]
+
+
+def simplify_around(macros: Macros, program: Programs, evaluate: Evaluate, rows: NDArray[Any]) -> Programs:
+    """Calls stay whole: their operands are simplified, and what reads them takes them for further inputs."""
+    if not macros:
+        return simplify(program, evaluate, rows)
+    called, builder = macros.with_calls(program), Builder()
+    code, leaves = instructions(called), [builder.input(column) for column in range(rows.shape[1])]
+    columns, known = dict[int, int](), dict[object, int]()
+    for value, step in enumerate(code):
+        if step.op not in macros.names:
+            continue
+        parts = [simplify(part_of(code, at, columns), evaluate, rows) for at in step.operands]
+        template = macros.templates[macros.names[step.op]]
+        leaves.append(builder.inline(template, [builder.inline(part, leaves) for part in parts]))
+        rows = np.column_stack([rows, evaluate(builder.finish(leaves[-1]), rows)[0]])
+        if any(len(used_columns(part)) for part in parts):
+            call = step.op, *(tuple(instructions(part)) for part in parts)
+            columns[value] = known.setdefault(call, len(leaves) - 1)
+        else:
+            code[value] = Instruction(CONSTANT, value, value, constant=float(rows[0, -1]))
+    whole = simplify(part_of(code, int(called.outputs[0]), columns), evaluate, rows)
+    simplified = eliminate_dead_code(builder.finish(builder.inline(whole, leaves)))
+    return min(simplified, program, key=lambda each: printed_size(each, macros))
 
 
 def ever_smaller(

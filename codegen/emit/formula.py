@@ -8,6 +8,7 @@ from gpc.codegen.emit import infix
 from gpc.codegen.emit.infix import Expression
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Instruction, Programs
+from gpc.codegen.macros import NO_MACROS, Macros
 from gpc.codegen.names import quote
 from gpc.codegen.operators import BY_OPCODE, CONSTANT, CUBE, INPUT, MUL, POW, SQUARE, Binding, Symbol
 
@@ -22,16 +23,16 @@ class _Power(NamedTuple):
     exponent: int
 
 
-def format_formula(program: Programs, inputs: Sequence[str]) -> str:
-    """The formula of the program's first output."""
-    expression = _expression(program, lambda column: quote(inputs[column]), inputs)
+def format_formula(program: Programs, inputs: Sequence[str], macros: Macros = NO_MACROS) -> str:
+    """The formula of the program's first output, in terms of the macros where it can be."""
+    expression = _expression(program, lambda column: quote(inputs[column]), inputs, macros)
     check_printable(expression.size)
     return infix.render(expression)
 
 
-def printed_size(program: Programs) -> int:
+def printed_size(program: Programs, macros: Macros = NO_MACROS) -> int:
     """The nodes of the printed formula: `x**2` has three, and `-2.5` one."""
-    return _expression(program, str, ()).size
+    return _expression(program, str, (), macros).size
 
 
 def check_printable(size: int) -> None:
@@ -47,12 +48,14 @@ def format_number(value: float) -> str:
     return repr(value).removesuffix(".0")
 
 
-def _expression(program: Programs, name_of: Callable[[int], str], taken: Collection[str]) -> Expression:
+def _expression(
+    program: Programs, name_of: Callable[[int], str], taken: Collection[str], macros: Macros
+) -> Expression:
     def spell(magnitude: float) -> str:
         text = format_number(magnitude)
         return _AS_QUOTIENT[text] if text in _AS_QUOTIENT and text in taken else text
 
-    code, outputs = infix.distinct_values(program)
+    code, outputs = infix.distinct_values(macros.with_calls(program))
     powers: list[_Power] = []
     printed: list[Expression] = []
     for value, step in enumerate(code):
@@ -64,6 +67,8 @@ def _expression(program: Programs, name_of: Callable[[int], str], taken: Collect
             printed.append(infix.atom(name_of(step.column)))
         elif step.op == CONSTANT:
             printed.append(infix.number(step.constant, spell))
+        elif step.op in macros.names:
+            printed.append(infix.call(macros.names[step.op], [printed[at] for at in step.operands]))
         else:
             printed.append(_operation(step, code, [printed[operand] for operand in step.operands]))
     return printed[outputs[0]]

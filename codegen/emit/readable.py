@@ -54,10 +54,10 @@ def _parts(
     names, columns = [*inputs], dict[int, int]()
     parts = []
     for value in named:
-        parts.append((next(fresh), _part(code, value, columns)))
+        parts.append((next(fresh), part_of(code, value, columns)))
         columns[value] = len(names)
         names.append(parts[-1][0])
-    return names, [*parts, (result, _part(code, output, columns))]
+    return names, [*parts, (result, part_of(code, output, columns))]
 
 
 def _worth_a_name(code: Sequence[Instruction], output: int) -> list[int]:
@@ -71,7 +71,8 @@ def _worth_a_name(code: Sequence[Instruction], output: int) -> list[int]:
     return named
 
 
-def _part(code: Sequence[Instruction], result: int, columns: dict[int, int]) -> Programs:
+def part_of(code: Sequence[Instruction], result: int, columns: dict[int, int]) -> Programs:
+    """The program for one value, which reads some others as inputs from these columns."""
     builder = Builder()
 
     def write(value: int, step: Instruction, operands: Sequence[int]) -> int:

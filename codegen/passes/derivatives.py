@@ -18,7 +18,7 @@ from gpc.codegen.ir import (
     trimmed,
 )
 from gpc.codegen.kernels import helper, kernel
-from gpc.codegen.operators import ADD, ARITY, BY_OPCODE, CONSTANT
+from gpc.codegen.operators import ADD, ARITY, BY_OPCODE, CONSTANT, OPCODE_COUNT
 from gpc.codegen.parser import parse
 from gpc.codegen.passes.templates import expand
 from gpc.codegen.passes.writing import close, copy, room_for, write_constant, write_operation, write_output
@@ -26,9 +26,9 @@ from gpc.codegen.passes.writing import close, copy, room_for, write_constant, wr
 _RULE_INPUTS = ("a", "b", "y", "g")
 _LEFT, _RIGHT, _RESULT, _GRADIENT = range(len(_RULE_INPUTS))
 _RULES = concatenate([parse(rule, _RULE_INPUTS) for op in BY_OPCODE.values() for rule in op.derivatives])
-_FIRST_RULE = starts_from(ARITY)
+_FIRST_RULE = starts_from(ARITY[:OPCODE_COUNT])
 # By opcode: the instruction itself, a zero for an unused constant, and a rule and a sum for each operand.
-_ROOM = 2 + np.diff(_RULES.starts[_FIRST_RULE]) + ARITY
+_ROOM = 2 + np.diff(_RULES.starts[_FIRST_RULE]) + ARITY[:OPCODE_COUNT]
 _NONE = -1
 
 

@@ -4,8 +4,8 @@ from collections.abc import Collection, Sequence
 
 from gpc.codegen.builder import Builder
 from gpc.codegen.emit.infix import distinct_values
-from gpc.codegen.ir import Instruction, Programs, instructions
-from gpc.codegen.operators import BY_OPCODE, CONSTANT, INPUT, POW
+from gpc.codegen.ir import Instruction, Programs
+from gpc.codegen.operators import BY_OPCODE, CONSTANT, POW
 from gpc.codegen.parser import parse
 
 _LARGEST_MULTIPLIED = 2**53  # every float beyond is whole
@@ -24,7 +24,7 @@ def expand_operators(program: Programs, names: Collection[str] = ()) -> Programs
         if is_whole_power and abs(last.constant) <= _LARGEST_MULTIPLIED:
             return builder.whole_power(operands[0], int(last.constant))
         if step.operands and BY_OPCODE[step.op].name in names:
-            return _inline(str(BY_OPCODE[step.op].expansion), operands, builder)
+            return builder.inline(parse(str(BY_OPCODE[step.op].expansion), ("a", "b")), operands)
         return builder.copy(step, operands)
 
     distinct, results = distinct_values(
@@ -32,14 +32,3 @@ def expand_operators(program: Programs, names: Collection[str] = ()) -> Programs
     )
     tidy = Builder()
     return tidy.finish(*(tidy.include(distinct, result) for result in results))
-
-
-def _inline(formula: str, arguments: Sequence[int], builder: Builder) -> int:
-    template = parse(formula, ("a", "b"))
-    return builder.include(
-        instructions(template),
-        int(template.outputs[0]),
-        lambda _, step, operands: (
-            arguments[step.column] if step.op == INPUT else builder.copy(step, operands)
-        ),
-    )
