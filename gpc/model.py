@@ -21,6 +21,7 @@ from gpc.codegen.emit.python import emit_python
 from gpc.codegen.errors import InputError, check_choice
 from gpc.codegen.floats import float_format
 from gpc.codegen.ir import Indexes, Programs, concatenate, used_columns, verify
+from gpc.codegen.macros import NO_MACROS, Macros
 from gpc.codegen.names import check_names, printable
 from gpc.codegen.parser import names_in, parse
 from gpc.data.arrays import check_present, measurements, rows_for
@@ -77,18 +78,39 @@ class Model:
             front=_checked_front(self.front, inputs),
             history=_checked_history(self.history),
         )
-        vars(self).update(whole_inputs=_checked_whole_inputs(self), _codes={})
+        vars(self).update(
+            whole_inputs=_checked_whole_inputs(self),
+            _codes={},
+            _macros=_macros_of(self.settings.get("define")),
+        )
 
     @classmethod
-    def from_formula(cls, formula: str, inputs: Sequence[str] | None = None) -> Model:
-        """Parse a formula in Python's syntax. The inputs default to its names, in order of appearance."""
+    def from_formula(
+        cls, formula: str, inputs: Sequence[str] | None = None, define: Sequence[str] | str | None = None
+    ) -> Model:
+        """Parse a formula in Python's syntax. The inputs default to its names, in order of appearance.
+
+        It may call the operators in `define`, such as "inv(a) = 1/a".
+        """
+        macros = _macros_of(define)
         names = check_names(names_in(formula) if inputs is None else inputs)
-        return cls(parse(formula, names), names)
+        return cls(parse(formula, names, macros), names, settings={"define": macros.texts} if macros else {})
+
+    @property
+    def macros(self) -> Macros:
+        """The operators that the user defined. The program has them written out."""
+        macros: Macros = vars(self)["_macros"]
+        return macros
+
+    @property
+    def definitions(self) -> tuple[str, ...]:
+        """Of the user's operators that the printed formula needs."""
+        return self.macros.definitions_for(self.macros.with_calls(self.program))
 
     @cached_property
     def size(self) -> int:
         """The nodes of the printed formula."""
-        return printed_size(self.program)
+        return printed_size(self.program, self.macros)
 
     @property
     def used_inputs(self) -> tuple[str, ...]:
@@ -135,10 +157,10 @@ class Model:
 
     def simplify(self) -> Model:
         """A model that prints no larger and agrees to within rounding over the ranges. Scores carry over."""
-        from gpc.codegen.simplify import make_probe_rows, simplify
+        from gpc.codegen.simplify import make_probe_rows, simplify_around
 
         rows = make_probe_rows(self.program, len(self.inputs), self.ranges)
-        return replace(self, program=simplify(self.program, interpreter.evaluate, rows))
+        return replace(self, program=simplify_around(self.macros, self.program, interpreter.evaluate, rows))
 
     def refit(
         self,
@@ -268,7 +290,7 @@ class Model:
         model_file.write(path, self)
 
     def __str__(self) -> str:
-        return format_formula(self.program, self.inputs)
+        return format_formula(self.program, self.inputs, self.macros)
 
     def __repr__(self) -> str:
         formula = str(self) if self.size <= _LARGEST_SIZE_IN_REPR else "..."
@@ -290,6 +312,14 @@ class Model:
     def __reduce__(self) -> tuple[type[Model], tuple[Any, ...]]:
         parts = (getattr(self, part.name) for part in fields(self))
         return type(self), tuple(dict(part) if isinstance(part, Mapping) else part for part in parts)
+
+
+def _macros_of(definitions: object) -> Macros:
+    if definitions is None:
+        return NO_MACROS
+    from gpc.defining import macros_of  # the importers, whose reader it shares, import this module
+
+    return macros_of(definitions)
 
 
 def _checked_program(program: Programs, inputs: Sequence[str]) -> Programs:

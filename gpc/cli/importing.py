@@ -49,7 +49,7 @@ def import_model(
     ranges: Ranges = None,
     define: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME=FORMULA", help="A custom PySR operator of a and b; may be repeated."),
+        typer.Option(metavar="DEFINITION", help="An operator, such as 'inv(a) = 1/a'; may be repeated."),
     ] = None,
     as_json: AsJson = False,
 ) -> None:
@@ -62,7 +62,11 @@ def import_model(
     is_file = os.path.isfile(source) or _FILE_ENDING.search(source) is not None
     check_destination(output, Path(source if is_file else os.devnull))
     names = None if inputs is None else _names(inputs)
-    model = _read(source, names, define or []) if is_file else _parsed(source, names, define or [])
+    model = (
+        _read(source, names, define or [])
+        if is_file
+        else gpc.Model.from_formula(source.strip(), names, define or None)
+    )
     model = model.with_options(ranges=parsed_ranges(ranges))
     front = tuple(replace(member, target=target) for member in model.front)
     path = save(model := replace(model, target=target, front=front), output)
@@ -82,20 +86,9 @@ def _names(text: str) -> list[str]:
     return names
 
 
-def _parsed(formula: str, inputs: list[str] | None, definitions: list[str]) -> gpc.Model:
-    if definitions:
-        raise InputError("--define is for the operators in a PySR file")
-    return gpc.Model.from_formula(formula.strip(), inputs)
-
-
 def _read(path: str, inputs: list[str] | None, definitions: list[str]) -> gpc.Model:
     from gpc.importing import from_pysr
+    from gpc.importing.definitions import Definition
 
-    return from_pysr(path, inputs, operators=dict(map(_definition, definitions)))
-
-
-def _definition(text: str) -> tuple[str, str]:
-    name, _, formula = text.partition("=")
-    if not name.strip().isidentifier() or not formula:
-        raise InputError(f"write an operator as NAME=FORMULA, such as 'inv2=1/a**2', not {text!r}")
-    return name.strip(), formula
+    operators = {each.name: each.in_letters() for each in map(Definition.of, definitions)}
+    return from_pysr(path, inputs, operators=operators)

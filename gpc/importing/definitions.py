@@ -5,13 +5,18 @@ Python parses it, and nothing evaluates it.
 """
 
 import ast
+import keyword
+import re
 from collections.abc import Mapping, Sequence
+from copy import deepcopy
 from functools import lru_cache, partial, reduce
 from string import ascii_lowercase
+from types import MappingProxyType
 from typing import NamedTuple
 
 from gpc.codegen.builder import is_small_whole
 from gpc.codegen.errors import InputError
+from gpc.codegen.ir import Programs, used_columns
 from gpc.codegen.names import NAMED_NUMBERS, printable
 from gpc.codegen.operators import ADD, BY_NAME, DIV, MUL, NEG, OPCODES, POW, SUB
 from gpc.importing.branches import ABS, MAX, BranchingBuilder
@@ -32,8 +37,45 @@ COMMON = {
     "atanh": "log((1 + a)/(1 - a))/2",
 }
 
+_NAME = r" ?[A-Za-z][A-Za-z0-9_]* ?"
+_HEADED = re.compile(rf"({_NAME})\(({_NAME}(?:,{_NAME})*)\) ?=(.+)")
 _ARITHMETIC = {ast.Add: ADD, ast.Sub: SUB, ast.Mult: MUL, ast.Div: DIV}
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
+
+
+class Definition(NamedTuple):
+    """One that names its operands, as in `inv(x) = 1/x`."""
+
+    name: str
+    operands: tuple[str, ...]
+    body: ast.expr
+    text: str
+
+    @classmethod
+    def of(cls, text: str) -> Definition:
+        if not (match := _HEADED.fullmatch(text := " ".join(text.split()))):
+            raise InputError(f"write an operator with its operands, as in 'inv(a) = 1/a', not {text!r}")
+        name, operands = match[1].strip(), tuple(match[2].replace(",", " ").split())
+        try:
+            if any(map(keyword.iskeyword, (name, *operands))) or len(set(operands)) < len(operands):
+                raise InputError("its operands need different names, and no name may be a word of Python")
+            body = syntax_tree(match[3])
+            if strangers := sorted(_names(body) - {*operands, *NAMED_NUMBERS}):
+                raise InputError(f"{strangers[0]!r} is not one of its operands")
+        except InputError as error:
+            raise InputError(f"cannot define {name}: {error}") from None
+        return cls(name, operands, body, text)
+
+    @property
+    def calls(self) -> set[str]:
+        return {callee.id for callee in _callees(self.body) if isinstance(callee, ast.Name)}
+
+    def in_letters(self) -> str:
+        """The body, with `a`, `b` and so on for the operands."""
+        body, letters = deepcopy(self.body), dict(zip(self.operands, ascii_lowercase, strict=False))
+        for node in _leaves(body):
+            node.id = letters.get(node.id, node.id)
+        return ast.unparse(body)
 
 
 def with_users(own: Definitions, operators: Definitions | None) -> Definitions:
@@ -73,6 +115,7 @@ class Scope(NamedTuple):
     builder: BranchingBuilder
     values: Mapping[str, int]
     definitions: Definitions
+    templates: Mapping[str, Programs] = MappingProxyType({})
 
     def write(self, node: ast.expr) -> int:
         builder = self.builder
@@ -93,6 +136,10 @@ class Scope(NamedTuple):
                 return self._power(self.write(left), self.write(right))
             case ast.BinOp(left, sign, right) if type(sign) in _ARITHMETIC:
                 return builder.apply(_ARITHMETIC[type(sign)], self.write(left), self.write(right))
+            case ast.Call(ast.Name(name), arguments, []) if name in self.templates:
+                operands = list(map(self.write, arguments))
+                _check_arity(name, len(used_columns(self.templates[name])), operands)
+                return builder.inline(self.templates[name], operands)
             case ast.Call(ast.Name(name), arguments, []):
                 return write_call(builder, name, list(map(self.write, arguments)), self.definitions)
             case ast.IfExp(test, first, second):
@@ -110,6 +157,8 @@ class Scope(NamedTuple):
                 op, conditions = MUL if isinstance(word, ast.And) else MAX, map(self._condition, parts)
             case ast.UnaryOp(ast.Not(), operand):
                 return self.builder.opposite(self._condition(operand))
+            case ast.BinOp(_, ast.BitXor(), _):
+                raise InputError("write ** for a power, not ^")
             case _:
                 raise InputError(f"a formula cannot hold {ast.unparse(node)!r}")
         return reduce(partial(self.builder.apply, op), conditions)
@@ -133,16 +182,25 @@ def _parsed_definition(formula: str) -> tuple[ast.expr, int]:
         tree = syntax_tree(formula)
     except InputError as error:
         raise InputError(f"cannot read the definition {formula!r}: {error}") from None
-    called = {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
-    names = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in called}
+    names = _names(tree)
     if strangers := sorted(names - {*ascii_lowercase, *NAMED_NUMBERS}):
         raise InputError(f"the operands in {formula!r} must be named a, b and so on, not {strangers[0]!r}")
     return tree, max((ascii_lowercase.index(name) + 1 for name in names - {*NAMED_NUMBERS}), default=0)
 
 
+def _callees(tree: ast.expr) -> set[ast.expr]:
+    return {node.func for node in ast.walk(tree) if isinstance(node, ast.Call)}
+
+
+def _leaves(tree: ast.expr) -> list[ast.Name]:
+    called = _callees(tree)
+    return [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node not in called]
+
+
+def _names(tree: ast.expr) -> set[str]:
+    return {node.id for node in _leaves(tree)}
+
+
 def _check_arity(name: str, arity: int, operands: Sequence[int]) -> None:
     if len(operands) != arity:
-        raise InputError(
-            f"{name!r} has {len(operands)} operand(s), but its definition takes {arity}, "
-            "which are named a, b and so on"
-        )
+        raise InputError(f"{name!r} has {len(operands)} operand(s), but its definition takes {arity}")
