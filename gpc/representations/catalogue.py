@@ -11,7 +11,7 @@ from gpc.representations.gep import KarvaChromosomes
 from gpc.representations.mep import Chromosomes
 from gpc.representations.parameters import Common, GepParameters, MepParameters, PipeParameters
 from gpc.representations.pipe import SampledTrees
-from gpc.representations.primitives import Primitives
+from gpc.representations.primitives import Function, Primitives
 from gpc.representations.protocol import Genomes, Parents, Representation
 from gpc.representations.randomness import Streams
 from gpc.representations.tree import Trees
@@ -20,7 +20,7 @@ from gpc.representations.tree import Trees
 def open_representation(
     choice: str | Callable[[Primitives], Any],
     primitives: Primitives,
-    operators: Sequence[str],
+    operators: Sequence[Function],
     parameters: Common,
 ) -> Representation:
     if not isinstance(choice, str):

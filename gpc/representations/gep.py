@@ -12,18 +12,21 @@ from gpc.codegen.passes.writing import close, copy, room_for
 from gpc.representations.karva import LOCUS, Grammar, Layout, Scratch, grammar_of, lower_chromosome
 from gpc.representations.karva_edits import Rates, draw_chromosome, exchanged_part, modify
 from gpc.representations.parameters import GepParameters, StroganoffParameters
+from gpc.representations.primitives import Function
 from gpc.representations.protocol import Genomes, Parents, Representation
 from gpc.representations.randomness import Streams, chance
 
 _INSTRUCTIONS_AS_DEAR_AS_A_TREE = 50
 
 
-def functions_of(parameters: GepParameters, operators: Sequence[str]) -> Sequence[str]:
+def functions_of[Kind: Function](
+    parameters: GepParameters, operators: Sequence[Kind]
+) -> Sequence[Kind | str]:
     return parameters.polynomial_names() if isinstance(parameters, StroganoffParameters) else operators
 
 
 def grammar_for(
-    parameters: GepParameters, functions: Sequence[str], input_count: int, constants: int | None
+    parameters: GepParameters, functions: Sequence[Function], input_count: int, constants: int | None
 ) -> Grammar:
     if isinstance(parameters, StroganoffParameters) and parameters.unit_coefficients:
         constants = 0
@@ -43,7 +46,7 @@ def lower_chromosomes(chromosomes: Genomes, grammar: Grammar) -> Programs:
 class KarvaChromosomes(Representation):
     """Each Dc entry has a place of its own in the array, so that fitted constants can all be kept."""
 
-    def __init__(self, operators: Sequence[str], input_count: int, parameters: GepParameters) -> None:
+    def __init__(self, operators: Sequence[Function], input_count: int, parameters: GepParameters) -> None:
         self.grammar = grammar_for(parameters, functions_of(parameters, operators), input_count, None)
         self.layout, self.rates = self.grammar.layout, Rates.of(parameters)
         self.relative_cost = self.grammar.longest / _INSTRUCTIONS_AS_DEAR_AS_A_TREE

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from gpc.codegen.ir import Code, Indexes, Programs, concatenate, longest
 from gpc.codegen.kernels import helper, item, subroutine
-from gpc.codegen.operators import BY_NAME, CONSTANT, FIRST_OPERATOR, INPUT, OPCODES
+from gpc.codegen.operators import ARITY, CONSTANT, FIRST_OPERATOR, INPUT, OPCODES
 from gpc.codegen.passes.templates import expand
 from gpc.codegen.passes.writing import Record, write, write_constant, write_operation
 from gpc.representations import polynomials
 from gpc.representations.polynomials import COEFFICIENTS
+from gpc.representations.primitives import Function, opcode_of
 
 LOCUS = np.dtype([("symbol", "i8"), ("constant", "f8")])  # in a Dc domain, `symbol` is an index
 Loci = NDArray[np.void]
@@ -73,7 +74,12 @@ def tail_length(head: int, largest_arity: int) -> int:
 
 
 def grammar_of(
-    functions: Sequence[str], input_count: int, head: int, genes: int, linking: str, constants: int | None
+    functions: Sequence[Function],
+    input_count: int,
+    head: int,
+    genes: int,
+    linking: str,
+    constants: int | None,
 ) -> Grammar:
     """`constants` is the length of a gene's array; None makes it as long as the Dc domain.
 
@@ -93,10 +99,10 @@ def grammar_of(
     return Grammar(layout, table, templates, OPCODES[linking])
 
 
-def _function(name: str, has_constants: bool) -> tuple[int, int, int, int]:
-    if name in polynomials.TERMS:
+def _function(name: Function, has_constants: bool) -> tuple[int, int, int, int]:
+    if isinstance(name, str) and name in polynomials.TERMS:
         return POLYNOMIAL, _OPERANDS, 0, polynomials.coefficient_count(name, not has_constants)
-    return OPCODES[name], BY_NAME[name].arity, 0, 0
+    return opcode_of(name), int(ARITY[opcode_of(name)]), 0, 0
 
 
 @functools.cache

@@ -10,6 +10,7 @@ import numpy as np
 
 from gpc.codegen.ir import Indexes
 from gpc.codegen.kernels import kernel
+from gpc.codegen.macros import NO_MACROS, Macros
 from gpc.codegen.names import quote
 from gpc.codegen.operators import BY_OPCODE, INPUT
 from gpc.representations.parameters import PipeParameters
@@ -28,10 +29,16 @@ class Table:
     constant: float
 
 
-def learned_tables(tables: Tables, inputs: Sequence[str]) -> dict[tuple[int, ...], Table]:
+def learned_tables(
+    tables: Tables, inputs: Sequence[str], macros: Macros = NO_MACROS
+) -> dict[tuple[int, ...], Table]:
     """By path: `()` is the root, and `(0, 1)` the second operand of its first operand."""
     names = [
-        BY_OPCODE[op].name if op in BY_OPCODE else quote(inputs[column]) if op == INPUT else "?"
+        BY_OPCODE[op].name
+        if op in BY_OPCODE
+        else quote(inputs[column])
+        if op == INPUT
+        else macros.names.get(op, "?")
         for op, column, _ in tables.primitives.tolist()
     ]
     names = [f"`{name}`" if name in names[place + 1 :] else name for place, name in enumerate(names)]

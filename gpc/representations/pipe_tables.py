@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from gpc.codegen.ir import Floats, Indexes
 from gpc.codegen.kernels import helper, subroutine
-from gpc.codegen.operators import ARITY, CONSTANT, INPUT, OPCODE_COUNT
+from gpc.codegen.operators import ARITY, CONSTANT, INPUT
 from gpc.representations.parameters import PipeParameters
 from gpc.representations.primitives import set_symbol
 from gpc.representations.protocol import Genomes
@@ -55,7 +55,7 @@ def new_tables(opcodes: Indexes, input_count: int, parameters: PipeParameters, c
     primitives = np.array([*terminals, *((op, 0, 0.0) for op in opcodes)], NODE)
     share = parameters.terminal_probability
     blank = np.repeat([share / len(terminals), (1 - share) / len(opcodes)], [len(terminals), len(opcodes)])
-    first_of_op, nodes = np.zeros(OPCODE_COUNT, np.int64), np.zeros(ROOT + 1, _TABLE)
+    first_of_op, nodes = np.zeros(len(ARITY), np.int64), np.zeros(ROOT + 1, _TABLE)
     first_of_op[primitives["op"][input_count:]] = np.arange(input_count, len(primitives))
     nodes["constant"] = constant
     used = np.array([len(nodes)])

@@ -8,12 +8,18 @@ import numpy as np
 
 from gpc.codegen.ir import Indexes
 from gpc.codegen.kernels import helper
-from gpc.codegen.operators import ADD, BY_NAME, CONSTANT, INPUT, MUL, OPCODES
+from gpc.codegen.operators import ADD, ARITY, CONSTANT, INPUT, MUL, OPCODES
 from gpc.codegen.passes.writing import Record
 from gpc.representations.randomness import Stream, below, chance, logistic
 
 _CONSTANT_SHARE = 0.2  # of leaves
 _UNARY_SHARE = 0.25  # of operators, where there are both kinds
+
+Function = str | int  # a name, or the opcode of a user's operator
+
+
+def opcode_of(function: Function) -> int:
+    return OPCODES[function] if isinstance(function, str) else function
 
 
 class Primitives(NamedTuple):
@@ -25,11 +31,9 @@ class Primitives(NamedTuple):
     constants_are_fitted: bool
 
     @classmethod
-    def of(cls, operators: Sequence[str], input_count: int, max_size: int, fitted: bool) -> Primitives:
-        unary, binary = (
-            np.array([OPCODES[name] for name in operators if BY_NAME[name].arity == arity], np.int64)
-            for arity in (1, 2)
-        )
+    def of(cls, operators: Sequence[Function], input_count: int, max_size: int, fitted: bool) -> Primitives:
+        opcodes = np.array([opcode_of(each) for each in operators], np.int64)
+        unary, binary = (opcodes[ARITY[opcodes] == arity] for arity in (1, 2))
         return cls(unary, binary, input_count, max_size, ADD in binary and MUL in binary, fitted)
 
 

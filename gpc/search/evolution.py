@@ -6,8 +6,9 @@ import numpy as np
 
 from gpc.codegen.floats import FLOAT32, FloatFormat
 from gpc.codegen.ir import Programs
+from gpc.codegen.passes.inlining import inline
 from gpc.representations.catalogue import open_representation
-from gpc.representations.primitives import Primitives
+from gpc.representations.primitives import Function, Primitives
 from gpc.representations.randomness import new_streams
 from gpc.representations.tree import Trees, trees_of
 from gpc.runtime.choice import for_population
@@ -47,11 +48,13 @@ class Evolution(Strand):
         wanted, floor = task.goal / self.loss_scale / data.unit, _EXACT_EPSILONS * form.epsilon
         self.lacks_digits = form == FLOAT32 and wanted < floor  # to tell a formula that meets the goal
         will_fit, self.row = settings.fit_iterations > 0, task.sample.X[0]
+        self.macros = settings.macros()
+        operators: list[Function] = [*settings.operator_names(), *self.macros.names]
         primitives = Primitives.of(
-            settings.operator_names(), len(self.units.columns), _room(int(settings.max_size)), will_fit
+            operators, len(self.units.columns), _room(int(settings.max_size)), will_fit
         )
         representation = open_representation(
-            settings.representation, primitives, settings.operator_names(), settings.resolved_parameters()
+            settings.representation, primitives, operators, settings.resolved_parameters()
         )
         rules = Rules.of(settings, as_columns(widened_box(rows.X), form), task.backend)
         is_guided = task.has_extras and primitives.has_weighted_sums
@@ -80,7 +83,8 @@ class Evolution(Strand):
 
     def adopt(self, formulas: Programs, generator: np.random.Generator) -> None:
         """Take in formulas as trees, on every island."""
-        trees = trees_of(self.units.on_search_inputs(formulas, self.row), self.archive.genomes.shape[1])
+        called = self.macros.with_calls(self.units.on_search_inputs(formulas, self.row))
+        trees = trees_of(called, self.archive.genomes.shape[1])
         trees = np.repeat(trees, ISLANDS, axis=0)
         islands, streams = np.arange(len(trees)) % ISLANDS, new_streams(generator, len(trees))
         origins = Origins(islands, np.full(len(trees), math.inf), streams)
@@ -90,4 +94,5 @@ class Evolution(Strand):
         entries = candidates.entries.copy()
         entries["scale"] *= self.units.target_scale
         entries["offset"] = entries["offset"] * self.units.target_scale + self.units.target_centre
-        return self.units.on_user_inputs(bare_formulas(candidates, self.breeder.representation)), entries
+        bare = inline(bare_formulas(candidates, self.breeder.representation), self.macros).programs
+        return self.units.on_user_inputs(bare), entries

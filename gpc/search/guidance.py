@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gpc.codegen.ir import Indexes
+from gpc.codegen.passes.inlining import Inlined, inline
 from gpc.representations.primitives import Primitives
 from gpc.representations.protocol import Genomes
 from gpc.representations.randomness import Streams, new_streams, uniforms
@@ -70,7 +71,7 @@ class Guide:
                 combine(trees[:done], lines[:done, :rows], self.primitives, streams, new)
             else:
                 draw_branches(archive.genomes, archive.places, self.primitives, streams, new)
-            lines[done:stop, :rows] = self.backend.values(lower_trees(new), self.data)[:, :rows]
+            lines[done:stop, :rows] = self.backend.values(self._lowered(new).programs, self.data)[:, :rows]
             done = stop
         return replace(self, stock=self._sound(trees, lines, generator), age=0)
 
@@ -85,9 +86,10 @@ class Guide:
         )
         window = min(_WINDOW, len(stock.trees) // BLOCK_LINES * BLOCK_LINES)
         firsts = (uniforms(streams) * (len(stock.trees) - window + 1)).astype(np.int64)
-        values = sockets["length"] - 1 - sockets["position"]
+        lowered = self._lowered(drafts)
+        values = lowered.renumbered(sockets["length"] - 1 - sockets["position"])
         gains = term_gains(
-            Sockets(scaled(lower_trees(drafts), entries), values, firsts),
+            Sockets(scaled(lowered.programs, entries), values, firsts),
             stock.lines,
             window,
             self.data,
@@ -106,13 +108,16 @@ class Guide:
         )
         return mothers
 
+    def _lowered(self, trees: Genomes) -> Inlined:
+        return inline(lower_trees(trees), self.rules.macros)
+
     def _sound(self, trees: Genomes, lines: Lines, generator: np.random.Generator) -> Stock:
-        programs, rows = lower_trees(trees), self.data.row_count
-        prices, sizes = self.rules.prices(programs), self.rules.sizes(programs)
+        lowered, rows = self._lowered(trees), self.data.row_count
+        prices, sizes = self.rules.prices(lowered.source), self.rules.sizes(lowered.source)
         with np.errstate(all="ignore"):
             scales = np.sqrt(rows / np.einsum("ij,ij->i", lines[:, :rows], lines[:, :rows]))
         is_sound = (scales > 0) & (scales < np.inf) & (prices <= self.rules.most_price)
-        kept = generator.permutation(np.flatnonzero(is_sound & self.rules.are_safe(programs)))
+        kept = generator.permutation(np.flatnonzero(is_sound & self.rules.are_safe(lowered.programs)))
         result = empty_lines(len(kept), rows, self.data.form)
         np.take(lines, kept, axis=0, out=result, mode="clip")
         result[:, rows:] = 0

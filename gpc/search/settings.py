@@ -2,10 +2,10 @@
 
 import math
 import secrets
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gpc.codegen.errors import InputError, check_choice
 from gpc.codegen.names import is_formula
@@ -13,12 +13,16 @@ from gpc.firmware.options import Options, check_loss_of_code, dtype_name
 from gpc.representations.parameters import PARAMETERS, Common
 from gpc.runtime.choice import BACKENDS
 
+if TYPE_CHECKING:
+    from gpc.codegen.macros import Macros
+
 REPRESENTATIONS = tuple(PARAMETERS)
 DEFAULT_REPRESENTATION = "tree"
 LARGEST_MAX_SIZE = 500
 
 _SEED_BITS = 31
 _HIGHEST_COST = 100
+_WITH_DEFINITIONS = ("tree", "mep", "gep", "pipe")
 _ADDITIONS = (
     "loss",
     "max_size",
@@ -40,6 +44,7 @@ class Settings:
     classic: bool = False
     parameters: Mapping[str, Any] | str | None = None  # of the representation; as text, "head=7,genes=3"
     operators: Sequence[str] | None = None  # None: the table's defaults, or the published ones
+    define: Sequence[str] | str | None = None  # further operators, such as "inv(a) = 1/a"
     loss: str = "mse"
     huber_delta: float | None = (
         None  # where that loss turns from square to linear; None: from the target's spread
@@ -123,9 +128,21 @@ class Settings:
             raise InputError(f"start must be a formula as text or a list of them, not {self.start!r}")
         return list(formulas)
 
+    def macros(self) -> Macros:
+        """The definitions in `define`, and then those among the operators."""
+        from gpc.defining import macros_of
+
+        listed = [text for text in self._listed_operators() if _is_definition(text)]
+        return macros_of([*macros_of(self.define).texts, *listed])
+
+    def _listed_operators(self) -> list[str]:
+        if isinstance(self.operators, str):
+            return _split_outside_brackets(self.operators)
+        return [] if self.operators is None else [str(each) for each in self.operators]
+
     def _searched(self, text: object, option: str) -> str:
-        name = _operator_named(text)
-        if name not in self.operator_names() and not (name == "pow" and self.operators is None):
+        name = _operator_named(text, defined := self.macros().opcodes)
+        if name not in (*self.operator_names(), *defined) and not (name == "pow" and self.operators is None):
             raise InputError(f"{option} names {name}, which is not among the operators")
         return name
 
@@ -146,6 +163,7 @@ class Settings:
             "nesting": {" ".join(names): most for names, most in self.nesting_limits().items()} or None,
             "start": self.starting_formulas() or None,
             "operators": None if self.operators is None else self.operator_names(),
+            "define": self.macros().texts or None,
         }
 
     def _check_combinations(self) -> None:
@@ -161,31 +179,49 @@ class Settings:
             raise InputError(
                 "stroganoff takes no operators; choose among its functions by the parameter polynomials"
             )
+        if self.macros() and (self.classic or self.representation not in _WITH_DEFINITIONS):
+            raise InputError(
+                f"operators can be defined for {', '.join(_WITH_DEFINITIONS)}, and not in a classic run"
+            )
         for name in _ADDITIONS if self.classic else ():
             if getattr(self, name) not in (getattr(Settings, name), 0):
                 raise InputError(f"{name} does not apply to a classic run, which only parameters can change")
 
     def operator_names(self) -> list[str]:
-        """In the table's order, so that the order in which they were given does not matter."""
+        """The built-in ones, in the table's order: that in which they were given must not matter."""
         from gpc.codegen.operators import BY_NAME
 
         if self.operators is None and self.classic:
             return list(PARAMETERS[str(self.representation)].operators)
         if self.operators is None:
             return [name for name, operator in BY_NAME.items() if operator.default]
-        given = self.operators.split(",") if isinstance(self.operators, str) else self.operators
-        names = [_operator_named(text) for text in given]
-        if not names:
+        defined = self.macros().opcodes
+        names = [
+            _operator_named(text, defined) for text in self._listed_operators() if not _is_definition(text)
+        ]
+        if not names and not defined:
             raise InputError("the search needs at least one operator")
         return [name for name in BY_NAME if name in names]
 
 
-def _operator_named(text: object) -> str:
+def _is_definition(text: str) -> bool:
+    return "=" in text or "(" in text
+
+
+def _split_outside_brackets(text: str) -> list[str]:
+    parts: list[str] = []
+    for piece in text.split(","):
+        is_inside = parts and parts[-1].count("(") > parts[-1].count(")")
+        parts.append(f"{parts.pop()},{piece}" if is_inside else piece)
+    return parts
+
+
+def _operator_named(text: object, defined: Iterable[str]) -> str:
     from gpc.codegen.operators import BY_NAME
 
     signs = {op.symbol.sign.strip(): name for name, op in BY_NAME.items() if op.symbol and op.arity == 2}
     name = signs.get(str(text).strip(), str(text).strip())
-    check_choice("operator", name, BY_NAME)
+    check_choice("operator", name, [*BY_NAME, *defined])
     return name
 
 

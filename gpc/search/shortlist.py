@@ -49,12 +49,12 @@ def finish_drafts(drafts: Programs, finisher: Finisher, criteria: Criteria) -> I
 
 def _hopeful(drafts: Programs, baseline: float, finisher: Finisher, criteria: Criteria) -> Programs:
     """Those that a refit might bring to the front, the likeliest first."""
-    most, sizes = criteria.rules.max_size + SPARE_NODES, formula_sizes(drafts)
+    most, sizes = criteria.rules.max_size + SPARE_NODES, _sizes(drafts, criteria)
     drafts = select(
         drafts, np.flatnonzero((sizes <= _MOST_SHRINKING * most) & criteria.rules.are_allowed(drafts))
     )
     losses = finisher.losses(drafts)
-    losses[(formula_sizes(drafts) > most) & ~finisher.are_nearly_exact(losses)] = np.inf
+    losses[(_sizes(drafts, criteria) > most) & ~finisher.are_nearly_exact(losses)] = np.inf
     order = np.lexsort((losses, _prices(drafts, criteria)))
     is_near = losses[order] <= _REFIT_GAIN * np.minimum.accumulate(losses[order])
     is_polynomial = np.logical_and.reduceat(
@@ -79,4 +79,8 @@ def _refitted(drafts: Programs, finisher: Finisher) -> Programs:
 
 
 def _prices(drafts: Programs, criteria: Criteria) -> Indexes:
-    return formula_sizes(drafts) + criteria.rules.surcharges(drafts)
+    return _sizes(drafts, criteria) + criteria.rules.surcharges(drafts)
+
+
+def _sizes(drafts: Programs, criteria: Criteria) -> Indexes:
+    return formula_sizes(criteria.rules.macros.with_calls(drafts))

@@ -56,10 +56,10 @@ class Snapper:
     backend: Backend
     precision: float
 
-    def snap(self, program: Programs) -> Snapped:
+    def snap(self, program: Programs, free: Flags) -> Snapped:
         floor, refused = (self.precision / (self.data.deviation or 1.0)) ** 2, set[_Offer]()
-        program, (cost,) = fit_constants(program, self.data, self.backend, _REFIT)
-        best = Snapped(program, program.code["op"] == CONSTANT)
+        program, (cost,) = fit_constants(program, self.data, self.backend, _REFIT, free=free)
+        best = Snapped(program, free)
         while cost < math.inf and (offers := sorted(set(self._offers(best, cost <= floor)) - refused)):
             cost = max(cost, floor)
             noise, trials = (
