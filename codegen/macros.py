@@ -5,15 +5,27 @@ A call has an opcode beyond the table's. Only genomes, sizes and the printed for
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import starmap
 from typing import NamedTuple
 
+import numpy as np
+
 from gpc.codegen.builder import Builder
-from gpc.codegen.ir import Instruction, Programs, concatenate, instructions, program_count
+from gpc.codegen.ir import (
+    INSTRUCTION,
+    Instruction,
+    Programs,
+    code_of,
+    concatenate,
+    instructions,
+    program_count,
+)
 from gpc.codegen.operators import COMMUTATIVE, CONSTANT, INPUT, SIZE
 
 _TRIES_FOR_A_STEP = 16  # or a long sum could be turned round in countless ways
 
+_Pattern = tuple[int, list[Instruction]]  # the opcode of a call, and its template
 _Bindings = dict[int, int]  # from a template's values to a program's
 
 
@@ -54,6 +66,10 @@ class Macros:
     def packed(self) -> Programs:
         return concatenate([macro.template for macro in self.members])
 
+    @cached_property
+    def patterns(self) -> list[_Pattern]:
+        return [(macro.opcode, instructions(macro.template)) for macro in self.members]
+
     def definitions_for(self, called: Programs) -> tuple[str, ...]:
         """What a reader of these calls needs."""
         needed = {name for opcode, name in self.names.items() if opcode in called.code["op"]}
@@ -65,10 +81,9 @@ class Macros:
         """One-output programs, with a call wherever one computes the same bits in no more nodes."""
         if not self:
             return programs
-        patterns = [(macro.opcode, instructions(macro.template)) for macro in self.members]
         return concatenate(
             [
-                _with_calls(instructions(programs, index), int(programs.outputs[index]), patterns)
+                _with_calls(self, code_of(programs, index).tobytes(), int(programs.outputs[index]))
                 for index in range(program_count(programs))
             ]
         )
@@ -77,20 +92,30 @@ class Macros:
 NO_MACROS = Macros()
 
 
-def _with_calls(
-    code: list[Instruction], output: int, patterns: Sequence[tuple[int, list[Instruction]]]
-) -> Programs:
+@lru_cache(maxsize=4096)  # finishing asks about each draft many times
+def _with_calls(macros: Macros, packed: bytes, output: int) -> Programs:
+    builder = Builder()
+    code = builder.code = list(starmap(Instruction, np.frombuffer(packed, INSTRUCTION).tolist()))
+    present = {INPUT, *(step.op for step in code)}
+    patterns = [(op, steps) for op, steps in macros.patterns if all(step.op in present for step in steps)]
+    if not patterns:
+        return builder.finish(output)
+    called, builder = _smallest_steps(code, patterns), Builder()
+    return builder.finish(builder.include(called, output))
+
+
+def _smallest_steps(code: list[Instruction], patterns: Sequence[_Pattern]) -> list[Instruction]:
+    """For each value, a call that gives it, or its own instruction."""
     matcher, called, sizes = _Matcher(code), list[Instruction](), list[int]()
 
     def size(step: Instruction) -> int:
         return int(SIZE[step.op]) + sum(sizes[at] for at in step.operands)
 
     for value, step in enumerate(code):
-        calls = (matcher.call(opcode, template, value) for opcode, template in patterns)
-        called.append(min([*filter(None, calls), step], key=size))
+        calls = [matcher.call(op, steps, value) for op, steps in patterns if steps[-1].op == step.op]
+        called.append(min([*filter(None, calls), step], key=size) if calls else step)
         sizes.append(size(called[-1]))
-    builder = Builder()
-    return builder.finish(builder.include(called, output))
+    return called
 
 
 class _Matcher:
@@ -101,8 +126,6 @@ class _Matcher:
             self.firsts.append(seen.setdefault(key, value))
 
     def call(self, opcode: int, template: list[Instruction], value: int) -> Instruction | None:
-        if template[-1].op != self.code[value].op:
-            return None
         for bound in self._matches(template, value):
             return Instruction(opcode, bound[0], bound[int(template[1].op == INPUT)])
         return None
