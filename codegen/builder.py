@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
-from gpc.codegen.ir import INSTRUCTION, Instruction, Programs, count_uses
+from gpc.codegen.ir import INSTRUCTION, Instruction, Programs, count_uses, instructions
 from gpc.codegen.operators import CONSTANT, CUBE, DIV, INPUT, MUL, NEG, POW, SQUARE
 
 # A chain of multiplications loses about half a ULP for each unit of the exponent.
@@ -74,6 +74,16 @@ class Builder:
             operands = [] if value in given else [values[at] for at in code[value].operands]
             values[value] = write(value, code[value], operands) if write else self.copy(code[value], operands)
         return values[result]
+
+    def inline(self, template: Programs, arguments: Sequence[int]) -> int:
+        """A program whose inputs stand for these values."""
+        return self.include(
+            instructions(template),
+            int(template.outputs[0]),
+            lambda _, step, operands: (
+                arguments[step.column] if step.op == INPUT else self.copy(step, operands)
+            ),
+        )
 
     def finish(self, *outputs: int) -> Programs:
         code = np.array(self.code, INSTRUCTION)

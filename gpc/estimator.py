@@ -28,6 +28,8 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     operators : names such as ["add", "mul", "sqrt"]
         By default + - * /, square, sqrt, exp, log, sin, cos, tanh and constant powers. Any formula may
         also be multiplied by a constant and have one added.
+    define : further operators as formulas, such as ["hypot(a, b) = sqrt(a**2 + b**2)"]
+        A definition may also stand among the `operators`.
     loss : "mse", "mae", "huber", "max", "relative", or a formula of `prediction`, `target` and `error`
     huber_delta : the error at which "huber" turns from square to linear
         By default a tenth of the target's spread
@@ -72,6 +74,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         classic: bool = Settings.classic,
         parameters: Mapping[str, Any] | str | None = Settings.parameters,
         operators: Sequence[str] | None = Settings.operators,
+        define: Sequence[str] | str | None = Settings.define,
         loss: str = Settings.loss,
         huber_delta: float | None = Settings.huber_delta,
         max_size: int = Settings.max_size,
@@ -92,6 +95,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.classic = classic
         self.parameters = parameters
         self.operators = operators
+        self.define = define
         self.loss = loss
         self.huber_delta = huber_delta
         self.max_size = max_size

@@ -13,6 +13,7 @@ from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Code, Flags, instructions, used_columns
 from gpc.codegen.operators import CONSTANT, INPUT, OPCODES
+from gpc.codegen.passes.inlining import reinline
 from gpc.data.arrays import check_present, measurements
 from gpc.model import Model
 from gpc.runtime.calibration import calibrate, without_spare_ones
@@ -43,7 +44,7 @@ def refit(
         raise InputError(f"unknowns must be a dict of names and their starting values, not {unknowns!r}")
     if unknowns and hold:
         raise InputError("give hold or unknowns, not both: beside unknowns, all numbers are held")
-    model, free = _with_unknowns(model, unknowns) if unknowns else (model, _not_held(model, hold))
+    model, free = _with_unknowns(model, unknowns) if unknowns else _not_held(model, hold)
     options = _loss_options(model, loss, huber_delta)
     data = weighted_rows(measurements(X, y, sample_weight, model.inputs, used_columns(model.program)))
     if faults := np.count_nonzero(~np.isfinite(model.predict(data.X))):
@@ -78,7 +79,7 @@ def refit(
 
 def _options_of_code(model: Model, loss: str) -> dict[str, Any]:
     """A tolerance belongs to its loss."""
-    names = ["mcu", "dtype", "libm", *["tolerance"] * (loss == model.settings.get("loss"))]
+    names = ["mcu", "dtype", "libm", "define", *["tolerance"] * (loss == model.settings.get("loss"))]
     return {name: model.settings[name] for name in names if model.settings.get(name) is not None}
 
 
@@ -97,10 +98,11 @@ def _loss_options(model: Model, loss: str | None, huber_delta: float | None) -> 
     return {"loss": loss, "huber_delta": huber_delta and float(huber_delta)}
 
 
-def _not_held(model: Model, hold: Collection[float]) -> Flags:
+def _not_held(model: Model, hold: Collection[float]) -> tuple[Model, Flags]:
     """A sign does not count, since a formula may show it as a subtraction."""
-    code = model.program.code
-    free = (code["op"] == CONSTANT) & ~_are_thresholds(code)
+    inlined = reinline(model.program, model.macros)
+    code = inlined.programs.code
+    free = inlined.free & ~_are_thresholds(code)
     for number in hold:
         matches = (code["op"] == CONSTANT) & np.isclose(
             np.abs(code["constant"]), abs(_number(number, "a number to hold")), _TYPED, 0
@@ -108,7 +110,7 @@ def _not_held(model: Model, hold: Collection[float]) -> Flags:
         if not matches.any():
             raise InputError(f"cannot hold {number!r}: the formula has no such constant")
         free &= ~matches
-    return np.asarray(free)
+    return replace(model, program=inlined.programs), np.asarray(free)
 
 
 def _are_thresholds(code: Code) -> Flags:

@@ -28,6 +28,8 @@ _NO_RESULT = (InputError, RecursionError, NotImplementedError, sympy.PolynomialE
 
 def shortest(model: Model, seconds: float) -> Model:
     """sympy cannot be interrupted, so its thread is left behind. That suits a command that then ends."""
+    if model.definitions:  # which sympy would take apart
+        return model.simplify()
     rows, forms = make_probe_rows(model.program, len(model.inputs), model.ranges), [model.program]
     own = rewritings(model.program, evaluate, rows)
     forms += ever_smaller(model.program, [next(own)], evaluate, rows)  # here, since it may have to compile

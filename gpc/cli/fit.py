@@ -64,6 +64,10 @@ def fit(
     operators: Annotated[
         str | None, _option("LIST", "Operators separated by commas, such as add,mul,div,sqrt.")
     ] = None,
+    define: Annotated[
+        list[str] | None,
+        _option("DEFINITION", "A further operator, such as 'inv(a) = 1/a'; may be repeated."),
+    ] = None,
     loss: Annotated[
         str,
         _option("NAME|FORMULA", "What to minimise: mse, mae, huber, max, relative, or such as 'error**4'."),

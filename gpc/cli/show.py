@@ -11,7 +11,7 @@ import gpc
 from gpc.cli.arguments import AsJson, ModelFile
 from gpc.cli.loading import Only, Pick, load_chosen
 from gpc.cli.output import write, write_json, write_line, write_lines
-from gpc.cli.summary import describe, front_of, is_chosen, write_front, write_model
+from gpc.cli.summary import describe, front_of, is_chosen, write_definitions, write_front, write_model
 from gpc.codegen.errors import InputError
 
 _SIMPLIFYING_SECONDS = 0.5
@@ -83,6 +83,8 @@ def _write(model: gpc.Model, forms: dict[str, Callable[[gpc.Model], str]], front
         write_lines(spell(model))
     else:
         write_model(model)
+    if form == "unicode" or (front and not form):
+        write_definitions(front_of(model) if front else [model])
 
 
 def _document(model: gpc.Model, forms: dict[str, Callable[[gpc.Model], str]]) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 from gpc.cli.output import note, write_line, write_table
@@ -25,6 +25,7 @@ def _formula(model: Model) -> str:
 
 def write_model(model: Model) -> None:
     write_line(_formula(model) if model.target is None else f"{model.target} = {_formula(model)}")
+    write_definitions([model])
     scores = [f"{label} {written_score(model.scores, name)}" for name, label in _labels(model).items()]
     rows = f" on {model.scores['rows']:,.0f} rows" if "rows" in model.scores else ""
     write_line(", ".join([f"size {model.size}", *scores]) + rows)
@@ -39,6 +40,11 @@ def write_model(model: Model) -> None:
             f"as {options.dtype} C on a {options.priced_chip}: {options.measure} {loss}, "
             f"about {flash} bytes and {instructions} instructions"
         )
+
+
+def write_definitions(models: Iterable[Model]) -> None:
+    for text in dict.fromkeys(text for model in models for text in model.definitions):
+        write_line(f"where {text}")
 
 
 def note_doubts(model: Model) -> None:

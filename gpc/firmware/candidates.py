@@ -11,8 +11,8 @@ import numpy as np
 from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Floats, Programs, constant_count, used_columns
-from gpc.codegen.operators import CONSTANT
 from gpc.codegen.parser import parse
+from gpc.codegen.passes.inlining import reinline
 from gpc.data.arrays import TrainingData
 from gpc.firmware.data_error import error_on, scores_of_code
 from gpc.firmware.drafts import in_order
@@ -79,8 +79,9 @@ class Candidates:
 
     def refitted(self, model: Model, is_minimax: bool = True) -> Model:
         """To the largest error, if that is the loss, and with no more digits than matter."""
-        data, formula, settings = self._sampled, model.program, self.settings
-        free = (formula.code["op"] == CONSTANT) & (formula.code["constant"] != 0)
+        inlined = reinline(model.program, model.macros)
+        data, formula, settings = self._sampled, inlined.programs, self.settings
+        free = inlined.free & (formula.code["constant"] != 0)
         if is_minimax and settings.loss == "max" and settings.fit_iterations:
             formula = fit_to_loss(formula, data, self._backend, free)
         shortened = self.scored(shorten_constants(formula, data, self._backend, _SLACK, free))

@@ -5,7 +5,7 @@ with the coefficient or the power, and for a term an exponent for each input. A 
 then fitted, or a fixed multiple of a half.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from gpc.codegen.ir import Flags, Floats, Indexes
 from gpc.codegen.kernels import helper, subroutine
-from gpc.codegen.operators import BY_NAME, OPCODES
+from gpc.codegen.operators import ARITY, BY_NAME, OPCODES
 
 SLOT = np.dtype([("number", "f8"), ("depth", "i2"), ("function", "i2"), ("is_free", "?")], align=True)
 Forms = NDArray[np.void]
@@ -39,8 +39,9 @@ class Alphabet(NamedTuple):
     log_scales: Floats
 
     @classmethod
-    def of(cls, operators: Sequence[str], X: Floats) -> Alphabet:
+    def of(cls, operators: Sequence[str], X: Floats, calls: Iterable[int] = ()) -> Alphabet:
         functions = [OPCODES[name] for name in operators if BY_NAME[name].arity == 1 and name not in _POWERS]
+        functions += [opcode for opcode in calls if ARITY[opcode] == 1]
         low, high = X.min(axis=0), X.max(axis=0)
         log_scales = np.array([np.median(np.log(np.abs(x[x != 0]))) if x.any() else 0.0 for x in X.T])
         return cls(

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gpc.codegen.ir import Floats, Programs
+from gpc.codegen.ir import Flags, Floats, Programs
 from gpc.codegen.passes.dead_code import extract, select
+from gpc.codegen.passes.inlining import inline
 from gpc.representations.protocol import Genomes, Learner, Representation, Scored
 from gpc.representations.randomness import Streams, uniforms
 from gpc.runtime.backend import Backend
@@ -43,12 +44,17 @@ class Breeder:
     def assess(self, children: Genomes, origins: Origins, archive: Archive) -> Candidates:
         lowered = self.representation.lower(children)
         prices, will_fit = self.rules.prices(lowered), self.fit_iterations > 0
-        chosen, entries = screen(lowered, prices, origins, archive.niches, self.data, self.backend, will_fit)
+        chosen, entries = screen(
+            lowered, prices, origins, archive.niches, self.data, self.backend, will_fit, self.rules.macros
+        )
         bare, numbers = extract(lowered, chosen, entries["value"].copy())
-        genomes, formulas = np.take(children, chosen, axis=0), scaled(bare, entries)
+        inlined = inline(scaled(bare, entries), self.rules.macros)
+        genomes, formulas = np.take(children, chosen, axis=0), inlined.programs
         if will_fit:
-            formulas = self._fitted(formulas, entries, archive)
-            self.representation.store_constants(genomes, constants_by_source(formulas, numbers))
+            formulas = self._fitted(formulas, inlined.free, entries, archive)
+            self.representation.store_constants(
+                genomes, constants_by_source(inlined.source_with(formulas), numbers)
+            )
         near = np.flatnonzero(entries["unexplained"] < self._bars(entries, archive))
         return Candidates(np.take(genomes, near, axis=0), self._scored(select(formulas, near), entries[near]))
 
@@ -83,13 +89,15 @@ class Breeder:
             )
         return children, Origins(islands, unexplained, streams)
 
-    def _fitted(self, formulas: Programs, entries: Entries, archive: Archive) -> Programs:
+    def _fitted(self, formulas: Programs, free: Flags, entries: Entries, archive: Archive) -> Programs:
         effort, objective = Effort(self.fit_iterations, _LEAST_GAIN), self.data.loss.objective
         formulas, entries["unexplained"] = fit_constants(
-            formulas, self.data, self.backend, effort, self._bars(entries, archive)
+            formulas, self.data, self.backend, effort, self._bars(entries, archive), free
         )
         if objective:
-            formulas = fit_constants(formulas, self.data, self.backend, effort, objective=objective).programs
+            formulas = fit_constants(
+                formulas, self.data, self.backend, effort, free=free, objective=objective
+            ).programs
         read_scaling(formulas, entries)
         return formulas
 

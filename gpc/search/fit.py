@@ -172,7 +172,11 @@ class _Fit:
             )
         learner = search.team.evolution.breeder.representation
         searched = [self.data.inputs[column] for column in columns]
-        tables = learned_tables(learner.tables, searched) if isinstance(learner, SampledTrees) else None
+        tables = (
+            learned_tables(learner.tables, searched, self.settings.macros())
+            if isinstance(learner, SampledTrees)
+            else None
+        )
         return Result(
             self._deliver(concatenate([self.task.starts, search.team.drafts()])),
             budget.spent,
@@ -218,6 +222,7 @@ class _Fit:
             self._slack(),
             self.task.precision,
             self.task.exact_loss if self.loss.typical else self.task.precision,
+            self.settings.macros(),
         )
 
     def _model(self, formula: Programs, **more_scores: float) -> Model:

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from gpc.codegen.ir import Floats, Indexes
+from gpc.codegen.macros import NO_MACROS, Macros
 from gpc.codegen.passes.hashing import canonical_hashes
+from gpc.codegen.passes.inlining import inline
 from gpc.laws.forms import HEAD, Alphabet, Forms
 from gpc.laws.lowering import lower
 from gpc.laws.variation import blank_forms, round_exponents, vary
@@ -38,6 +40,7 @@ class FormBreeder:
     data: Dataset
     backend: Backend
     goal: float
+    macros: Macros = NO_MACROS
 
     def breed(self, archive: Archive, streams: Streams) -> Candidates:
         forms, islands, complexities = self._children(archive, streams)
@@ -95,6 +98,8 @@ class FormBreeder:
         is_outer, outer = np.zeros(forms.shape, np.bool_), constants.copy()
         is_outer[:, :, HEAD] = forms["depth"][:, :, HEAD] == 0
         outer[constants] = is_outer.ravel()[slots]
+        inlined = inline(programs, self.macros)
+        programs, constants, outer = inlined.programs, inlined.moved(constants), inlined.moved(outer)
         for effort in efforts:
             free, linear = (outer, None) if effort is _LINEAR else (constants, outer)
             programs, losses = fit_constants(

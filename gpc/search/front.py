@@ -47,10 +47,13 @@ class Criteria:
     order: float = 1.0  # the loss grows as this power of the errors
 
     def admits(self, formula: Programs) -> bool:
-        return bool(self.rules.are_allowed(formula)[0] and printed_size(formula) <= self.rules.max_size)
+        return bool(
+            self.rules.are_allowed(formula)[0]
+            and printed_size(formula, self.rules.macros) <= self.rules.max_size
+        )
 
     def price(self, formula: Programs) -> int:
-        return printed_size(formula) + int(self.rules.surcharges(formula)[0])
+        return printed_size(formula, self.rules.macros) + int(self.rules.surcharges(formula)[0])
 
     def choose(self, contenders: Sequence[Contender]) -> Contender:
         """The first of them is the baseline."""
@@ -73,6 +76,7 @@ class Criteria:
 
         `baseline` is the loss of the best constant.
         """
+        surcharges, formulas = self.rules.surcharges(formulas), self.rules.macros.with_calls(formulas)
         feared = np.maximum(losses * risks, self.resolution)
         if self.tolerance is not None:
             return np.lexsort((prices, risks, np.where(losses <= self.tolerance, 0, feared)))
@@ -81,9 +85,7 @@ class Criteria:
         if not math.isfinite(baseline):  # under a user's loss, no constant need do
             baseline = float(feared[np.isfinite(feared)].max(initial=0))
         residuals = freedom * np.log(np.minimum(feared / max(baseline, self.resolution), _HOPELESS))
-        symbols = description_lengths(
-            formulas, self.rules.surcharges(formulas), self.row_count, self.input_count
-        )
+        symbols = description_lengths(formulas, surcharges, self.row_count, self.input_count)
         return np.lexsort((prices, residuals / self.order + symbols))
 
     def _undominated(self, contenders: Sequence[Contender]) -> list[Contender]:

@@ -5,6 +5,7 @@ import numpy as np
 from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Floats, Programs
 from gpc.codegen.parser import parse
+from gpc.codegen.passes.inlining import inline
 from gpc.codegen.passes.templates import wrap
 from gpc.laws.forms import FIRST_EXPONENT, HEAD, Alphabet
 from gpc.laws.lowering import lower
@@ -35,7 +36,8 @@ class Hunt(Strand):
     def __init__(self, task: Task, generator: np.random.Generator, is_noiseless: bool = False) -> None:
         self.units, self.to_user, sample = task.units, task.to_user, task.sample
         X, self.row = self.units.for_search(sample).X, sample.X[0]
-        self.alphabet = Alphabet.of(task.settings.operator_names(), X)
+        self.macros = task.settings.macros()
+        self.alphabet = Alphabet.of(task.settings.operator_names(), X, self.macros.names)
         self.centre = centre_of(sample.y.min(), sample.y.max())
         self.scale = power_of_two_near(float(np.abs(sample.y - self.centre).mean()))
         rows = generator.permutation(len(X))[: _NOISELESS_ROWS if is_noiseless else _ROWS]
@@ -43,7 +45,11 @@ class Hunt(Strand):
         weights = evened_weights(y, None if sample.weights is None else sample.weights[rows])
         data = Dataset(np.hstack([X, _logarithms(X)]), y, weights, LOSSES["mse"], FLOAT64)
         breeder = FormBreeder(
-            self.alphabet, data, task.backend, (task.precision / (data.deviation or 1.0) / self.scale) ** 2
+            self.alphabet,
+            data,
+            task.backend,
+            (task.precision / (data.deviation or 1.0) / self.scale) ** 2,
+            self.macros,
         )
         archive = Archive(MOST_COMPLEXITY, blank_forms(1, self.alphabet))
         super().__init__(breeder, archive, _SECONDS + _SECONDS_PER_INPUT * X.shape[1])
@@ -61,7 +67,7 @@ class Hunt(Strand):
                 f"(y - {float(self.centre)!r})/{self.scale!r}" if self.centre else f"y/{self.scale!r}", ["y"]
             ),
         )
-        forms = forms_of(in_own_units, self.alphabet)
+        forms = forms_of(self.macros.with_calls(in_own_units), self.alphabet)
         islands = generator.integers(ISLANDS, size=len(forms))
         self.absorb([self.breeder.assess(forms, islands, np.full(len(forms), _ADOPTED_LOSS))], generator)
 
@@ -77,7 +83,9 @@ class Hunt(Strand):
                 (numbers[:, :, FIRST_EXPONENT:] * self.alphabet.log_scales).sum(axis=2)
             )
             numbers[:, :, HEAD] *= np.where(forms["depth"][:, :, HEAD] == 0, self.scale, 1.0)
-        programs = self.units.on_user_inputs(lower(forms, has_logs=False).programs)
+        programs = self.units.on_user_inputs(
+            inline(lower(forms, has_logs=False).programs, self.macros).programs
+        )
         return self.to_user(shifted(programs, np.full(len(forms), self.centre)) if self.centre else programs)
 
 

@@ -79,8 +79,12 @@ class Judge:
         return concatenate([self.start(text) for text in self.settings.starting_formulas()])
 
     def start(self, text: str) -> Programs:
-        formula, label = parse(text, self.data.inputs), f"the starting formula {text[:60]!r}"
-        if others := [op for op in formula.code["op"].tolist() if not self._rules.opcodes[op]]:
+        formula, label = (
+            parse(text, self.data.inputs, self._rules.macros),
+            f"the starting formula {text[:60]!r}",
+        )
+        called = self._rules.macros.with_calls(formula)
+        if others := [op for op in called.code["op"].tolist() if not self._rules.opcodes[op]]:
             raise InputError(f"{label} uses {BY_OPCODE[min(others)].name}, which is not among the operators")
         if not self.criteria(0.0).admits(formula):
             raise InputError(f"{label} is beyond max_size or the limits on nesting")

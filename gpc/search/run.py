@@ -28,6 +28,7 @@ class Search:
         self.task, self.budget, self.generator = task, budget, generator
         self.team = Team(task, generator)
         self.history = [np.empty(0, GENERATION)]
+        self._macros = task.settings.macros()
         self._best: Programs | None = None
         self._best_loss, self._marks = math.inf, dict[Strand, tuple[float, int]]()
 
@@ -72,7 +73,7 @@ class Search:
         if is_at_its_goal and self.task.settings.fit_iterations:
             best = concatenate([best, fit_constants(best, data, backend, _POLISH).programs])
         losses = data.in_target_units(backend.losses(best, data))
-        loss, size = float(losses.min()), int(formula_sizes(best)[0])
+        loss, size = float(losses.min()), self._size(best)
         strand.best_loss = min(strand.best_loss, loss)
         if loss <= self._best_loss or is_at_its_goal:
             self.team.share_news(strand, section(best, int(losses.argmin()), int(losses.argmin()) + 1))
@@ -81,18 +82,23 @@ class Search:
         is_exact = loss <= self.task.exact_loss
         if loss <= self.task.goal and (
             strand is self.team.evolution
-            or printed_size(strand.best()) <= self.task.settings.max_size + SPARE_NODES * is_exact
+            or printed_size(strand.best(), self._macros)
+            <= self.task.settings.max_size + SPARE_NODES * is_exact
         ):
             self.budget.note_success(size, is_exact)
         elif is_at_its_goal and loss > self.task.goal:
             self.team.go_past(strand)
+
+    def _size(self, formulas: Programs) -> int:
+        """Of the first."""
+        return int(formula_sizes(self._macros.with_calls(formulas))[0])
 
     def _summary(self, generation: int, best: Programs) -> History:
         """Of the evolving population, with the best formula so far."""
         members = self.team.evolution.archive.members
         losses = np.append(self.team.evolution.losses(members), self._best_loss)
         record = summary(
-            generation, self.budget.spent, losses, np.append(members["size"], formula_sizes(best))
+            generation, self.budget.spent, losses, np.append(members["size"], size := self._size(best))
         )
-        record["best_fitness"], record["best_size"] = self._best_loss, formula_sizes(best)
+        record["best_fitness"], record["best_size"] = self._best_loss, size
         return record

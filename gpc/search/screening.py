@@ -7,7 +7,9 @@ import numpy as np
 
 from gpc.codegen.ir import Floats, Indexes, Programs, outputs_of, program_count
 from gpc.codegen.kernels import helper, kernel
+from gpc.codegen.macros import Macros
 from gpc.codegen.passes.hashing import Hashes, canonical_hashes
+from gpc.codegen.passes.inlining import inline
 from gpc.codegen.passes.writing import Record
 from gpc.representations.randomness import Streams, chance
 from gpc.runtime.backend import Backend
@@ -44,10 +46,11 @@ def screen(
     data: Dataset,
     backend: Backend,
     will_fit: bool,
+    macros: Macros,
 ) -> tuple[Indexes, Entries]:
     """The programs that offer a promising formula, and an entry for each that lacks only its loss."""
     outputs = _Outputs(
-        backend.fold(programs, data, MOMENTS),
+        backend.fold(inline(programs, macros).programs, data, MOMENTS),
         prices,
         canonical_hashes(programs, with_constants=False),
         _ROUNDING_EPSILONS * data.form.epsilon,

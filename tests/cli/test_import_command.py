@@ -38,7 +38,7 @@ def test_target_and_ranges(gpc):
 
 def test_equations_keep_their_front_and_can_be_refitted(gpc):
     ranges = [f"--range={name}=1:4" for name in ("a", "b", "spare")]
-    result = gpc("import", "hall_of_fame.csv", "--define", "triple=3*a", "--target=y", *ranges, "--json")
+    result = gpc("import", "hall_of_fame.csv", "--define", "triple(v) = 3*v", "--target=y", *ranges, "--json")
     assert [member["chosen"] for member in result.json()["front"]] == [False, True, False]
     assert gpc("show", "model.json", "--front").out.count("cos(spare)") == 1
     assert gpc("refit", "model.json", "data.csv", "-o", "new.json").status == 0
@@ -52,12 +52,12 @@ def test_equations_keep_their_front_and_can_be_refitted(gpc):
         ("x+y --inputs x", "'y' is not one of the inputs"),
         ("x --inputs x,,y", "names between commas"),
         ("x+y --range x=0:1", "'y' needs one too"),
-        ("x --define f=a", "for the operators in a PySR file"),
+        ("x --define f=a", "with its operands"),
         ("x --rnage x=0:1", "--rnage"),
         ("out/missing.csv", "cannot read out/missing.csv"),
         ("data.csv", "columns Complexity, Loss and Equation"),
         ("hall_of_fame.csv", "unknown operator 'triple'"),
-        ("hall_of_fame.csv --define triple", "NAME=FORMULA"),
+        ("hall_of_fame.csv --define triple", "with its operands"),
         ("hall_of_fame.csv -o hall_of_fame.csv", "the file being read"),
     ],
 )
