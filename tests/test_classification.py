@@ -145,3 +145,11 @@ def test_labels_that_are_not_classes_are_refused(y, message):
 def test_scikit_learns_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")
     check(estimator)
+
+
+def test_a_users_operator_stays_whole_in_a_classifier():
+    X = rows(500, 2)
+    y = np.hypot(X[:, 0], 1.234 * X[:, 1]) < 1.3
+    model = quick(operators=["add", "mul", "oval(a, b) = sqrt(a**2 + (1.234*b)**2)"]).fit(X, y).model_
+    assert "oval(x0, x1)" in str(model)
+    assert model.scores["accuracy"] > 0.99

@@ -53,5 +53,5 @@ def evolve_log_odds(
     if not len(drafts.outputs):
         return Evolved(drafts, history)
     misfits = row_count * task.data.in_target_units(judge.backend.losses(drafts, task.data))
-    nats = description_lengths(drafts, judge.rules.surcharges(drafts), row_count, len(sample.inputs))
+    nats = description_lengths(drafts, judge.rules, row_count, len(sample.inputs))
     return Evolved(select(drafts, np.argmin(misfits + np.outer(THRIFTS, nats), axis=1)), history)

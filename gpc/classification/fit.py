@@ -62,7 +62,11 @@ class _Fit:
         self.backend = open_backend(for_population(settings.backend))
         self.generator = np.random.default_rng(settings.random_state)
         self.sample = stratified_rows(data, _WEIGHED_ROWS, self.generator)
-        self.pool, self.evaluations, self.histories = Pool(self.sample), 0, [np.empty(0, GENERATION)]
+        self.pool, self.evaluations, self.histories = (
+            Pool(self.sample, settings.macros()),
+            0,
+            [np.empty(0, GENERATION)],
+        )
         everything = Dataset(data.X, data.y, data.weights, LOSSES["mse"], FLOAT64)
         self.judge = Judge(data, everything, settings, self.backend)
 
@@ -119,9 +123,7 @@ class _Fit:
 
     def _selection(self) -> Selection:
         pool, input_count, row_count = self.pool, len(self.data.inputs), effective_rows(self.sample)
-        nats = description_lengths(
-            pool.programs, self.judge.rules.surcharges(pool.programs), row_count, input_count
-        )
+        nats = description_lengths(pool.programs, self.judge.rules, row_count, input_count)
         return Selection(
             self._problem(self.sample, range(len(pool.terms))),
             pool.sizes,
@@ -146,7 +148,9 @@ class _Fit:
                 Softmax(self._problem(data, used), fit.mask[used], weights, fit.variance).fitted().weights
             )
         terms = [self.pool.terms[place] for place in used]
-        formulas = score_formulas(terms, self.pool.unstandardised(weights, used), self.sample.X, self.backend)
+        formulas = score_formulas(
+            terms, self.pool.unstandardised(weights, used), self.sample.X, self.judge.rules
+        )
         ranges, recorded = self.judge.box[0].tolist(), self.settings.recorded().items()
         model = Classifier(
             tuple(

@@ -7,10 +7,12 @@ import numpy as np
 
 from gpc.classification.terms import centred_input, terms_of
 from gpc.codegen.ir import Flags, Floats, Indexes, Programs, concatenate, used_columns
+from gpc.codegen.macros import Macros
 from gpc.codegen.parser import parse
 from gpc.codegen.passes.hashing import canonical_hashes
+from gpc.codegen.passes.inlining import inline
 from gpc.codegen.passes.sizes import formula_sizes
-from gpc.codegen.simplify import simplify
+from gpc.codegen.simplify import simplify_around
 from gpc.data.arrays import TrainingData
 from gpc.runtime import interpreter
 from gpc.runtime.dataset import mean_and_deviation
@@ -24,15 +26,18 @@ _LEAST_VARIATION = 1e-9  # of a term's mean
 class Pool:
     """The first term is 1. The others vary over the sample, and are standardised by it."""
 
-    def __init__(self, sample: TrainingData) -> None:
+    def __init__(self, sample: TrainingData, macros: Macros) -> None:
         self.sample, self.terms, self._places = sample, [parse("1", ())], dict[int, int]()
-        self._moments = [(0.0, 1.0)]
+        self.macros, self._moments = macros, [(0.0, 1.0)]
         self.inputs = [self._place(self._input(column)) for column in self._telling_columns().tolist()]
 
     def add_terms_of(self, formula: Programs) -> list[int]:
         """Returns their places."""
         rows = self.sample.X[:: max(1, len(self.sample.X) // _PROBE_ROWS)]
-        terms = terms_of(simplify(formula, interpreter.evaluate, rows))
+        terms = terms_of(
+            self.macros.with_calls(simplify_around(self.macros, formula, interpreter.evaluate, rows))
+        )
+        terms = (inline(term, self.macros).programs for term in terms)
         return [self._place(self._input(int(used_columns(t)[0])) if len(t.code) == 1 else t) for t in terms]
 
     @cached_property
@@ -46,7 +51,7 @@ class Pool:
 
     @property
     def sizes(self) -> Indexes:
-        return formula_sizes(self.programs)
+        return formula_sizes(self.macros.with_calls(self.programs))
 
     def features(self, X: Floats, places: Sequence[int]) -> Floats:
         features = np.empty((len(X), len(places)))

@@ -15,6 +15,7 @@ from gpc.search.front import front_around
 
 _DROPPED_SHARE, _DROPPED_SHARE_WHILE_TOO_LARGE = 0.08, 0.2  # of the weights, in one step
 _TERM_SHARE, _SUBSET_SHARE = 0.75, 0.25  # of the nats that name the evolved terms, and the choice among all
+_EVIDENCE_SHARE = 0.25  # Laplace makes too little of it where the classes are separable
 _HOPELESS_NATS = 30.0  # behind the best candidate; a path that falls so far need not be followed
 
 
@@ -76,7 +77,8 @@ class Selection:
         """Evidence alone gives up accuracy for brevity, and leaving rows out alone keeps idle inputs."""
         is_used = fit.mask[1:].any(axis=1)
         return (
-            (fit.surprise + fit.misfit_when_left_out) / 2
+            _EVIDENCE_SHARE * fit.surprise
+            + (1 - _EVIDENCE_SHARE) * fit.misfit_when_left_out
             + _TERM_SHARE * float(self.nats[1:] @ is_used)
             + _SUBSET_SHARE * self._subset_nats(is_used, int(fit.mask[1:].sum()), fit.mask.shape[1])
         )

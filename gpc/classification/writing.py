@@ -11,18 +11,19 @@ from gpc.codegen.floats import FLOAT64
 from gpc.codegen.ir import Floats, Programs, instructions
 from gpc.codegen.operators import SUB
 from gpc.codegen.passes.dead_code import eliminate_dead_code
-from gpc.codegen.simplify import simplify
+from gpc.codegen.passes.inlining import reinline
+from gpc.codegen.simplify import simplify_around
 from gpc.runtime import interpreter
-from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import logistic_loss
+from gpc.search.rules import Rules
 from gpc.search.shortening import shorten_constants
 
 _ROUNDING_SHARE = 1e-3  # of the entropy of the probabilities: how far shortening may move them
 _PROBE_ROWS = 256
 
 
-def score_formulas(terms: Sequence[Programs], weights: Floats, X: Floats, backend: Backend) -> list[Programs]:
+def score_formulas(terms: Sequence[Programs], weights: Floats, X: Floats, rules: Rules) -> list[Programs]:
     """`weights` are by term and class, and the first term is 1. Two classes get one formula."""
     weights = _sparsest(weights)
     formulas = [
@@ -32,7 +33,7 @@ def score_formulas(terms: Sequence[Programs], weights: Floats, X: Floats, backen
     ]
     scores = np.column_stack([interpreter.evaluate(formula, X)[0] for formula in formulas])
     places = range(len(formulas) == 2, len(formulas))
-    return [_tidied(formulas[place], place, scores, X, backend) for place in places]
+    return [_tidied(formulas[place], place, scores, X, rules) for place in places]
 
 
 def _sparsest(weights: Floats) -> Floats:
@@ -42,7 +43,7 @@ def _sparsest(weights: Floats) -> Floats:
     return np.asarray(weights - (medians * is_everywhere)[:, None])
 
 
-def _tidied(formula: Programs, place: int, scores: Floats, X: Floats, backend: Backend) -> Programs:
+def _tidied(formula: Programs, place: int, scores: Floats, X: Floats, rules: Rules) -> Programs:
     """Its constants are shortened against the class's own probabilities, given the others' scores."""
     others = np.logaddexp.reduce(np.delete(scores, place, axis=1), axis=1)
     chances = np.exp(log_chances(scores)[:, place])
@@ -50,6 +51,9 @@ def _tidied(formula: Programs, place: int, scores: Floats, X: Floats, backend: B
     builder = Builder()
     score = builder.include(instructions(formula), int(formula.outputs[0]))
     log_odds = builder.finish(builder.apply(SUB, score, builder.input(X.shape[1])))
-    shortened = shorten_constants(log_odds, data, backend, _ROUNDING_SHARE)
-    formula = eliminate_dead_code(shortened._replace(outputs=np.array([score])))
-    return simplify(formula, interpreter.evaluate, X[:: max(1, len(X) // _PROBE_ROWS)])
+    inlined = reinline(log_odds, rules.macros)
+    shortened = shorten_constants(inlined.programs, data, rules.backend, _ROUNDING_SHARE, inlined.free)
+    formula = eliminate_dead_code(
+        shortened._replace(outputs=shortened.code["left"][shortened.outputs].astype(np.int64))
+    )
+    return simplify_around(rules.macros, formula, interpreter.evaluate, X[:: max(1, len(X) // _PROBE_ROWS)])

@@ -11,7 +11,15 @@ import gpc
 from gpc.cli.arguments import AsJson, ModelFile
 from gpc.cli.loading import Only, Pick, load_chosen
 from gpc.cli.output import write, write_json, write_line, write_lines
-from gpc.cli.summary import describe, front_of, is_chosen, spelled, write_front, write_model
+from gpc.cli.summary import (
+    describe,
+    front_of,
+    is_chosen,
+    spelled,
+    write_definitions,
+    write_front,
+    write_model,
+)
 from gpc.codegen.errors import InputError
 from gpc.labels import Fitted
 
@@ -84,6 +92,8 @@ def _write(model: Fitted, forms: dict[str, Callable[[gpc.Model], str]], front: b
         _write_spelled(model, spell)
     else:
         write_model(model)
+    if form == "unicode" or (front and not form):
+        write_definitions(front_of(model) if front else [model])
 
 
 def _write_spelled(model: Fitted, spell: Callable[[gpc.Model], str]) -> None:

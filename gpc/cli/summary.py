@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import gpc
@@ -50,6 +50,7 @@ def write_model(model: Fitted) -> None:
 
     for each in members_of(model):
         write_line(_formula(each) if each.target is None else f"{each.target} = {_formula(each)}")
+    write_definitions([model])
     if isinstance(model, gpc.Classifier):
         write_line(decision_rule(model))
     scores = [f"{label} {written_score(model.scores, name)}" for name, label in _labels(model).items()]
@@ -66,6 +67,15 @@ def write_model(model: Fitted) -> None:
             f"as {options.dtype} C on a {options.priced_chip}: {options.measure} {loss}, "
             f"about {flash} bytes and {instructions} instructions"
         )
+
+
+def write_definitions(models: Iterable[Fitted]) -> None:
+    from gpc.joint import members_of
+
+    for text in dict.fromkeys(
+        text for model in models for each in members_of(model) for text in each.definitions
+    ):
+        write_line(f"where {text}")
 
 
 def note_doubts(model: Fitted) -> None:

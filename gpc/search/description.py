@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 
-from gpc.codegen.ir import Floats, Indexes, Programs
+from gpc.codegen.ir import Floats, Programs
 from gpc.codegen.operators import ADD, CONSTANT, INPUT, MUL, NEG, OPCODES, SUB
 from gpc.codegen.passes.sizes import weighted_sizes
+from gpc.search.rules import Rules
 
 # In nats.
 _OPERATION, _LINEAR_STEP, _LEAST_FOR_A_CONSTANT = 3.0, 0.2, 1.0
@@ -17,10 +18,9 @@ _WAVES, _WAVE_SHARE = (OPCODES["sin"], OPCODES["cos"]), 0.5  # a frequency can b
 _STEPS_PER_NAT = 1000
 
 
-def description_lengths(
-    formulas: Programs, surcharges: Indexes, row_count: float, input_count: int
-) -> Floats:
-    """In nats, for one-output programs. `surcharges` count as further operations."""
+def description_lengths(formulas: Programs, rules: Rules, row_count: float, input_count: int) -> Floats:
+    """In nats, for one-output programs. What an operator costs beyond one node counts as further operations."""
+    surcharges, formulas = rules.surcharges(formulas), rules.macros.with_calls(formulas)
     ops, log_rows = formulas.code["op"], math.log(row_count)
     firsts, is_constant = np.repeat(formulas.starts[:-1], np.diff(formulas.starts)), ops == CONSTANT
     has_constant = is_constant[firsts + formulas.code["left"]] | is_constant[firsts + formulas.code["right"]]
