@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from gpc.firmware.group_verification import ClassVerification
 
 # The settings that decide a member's code. A search's own tolerance would be one of the log loss.
-_FOR_MEMBERS = {"define": "define", name: name for name in ("dtype", "mcu", "libm", "is_widened")} | {
+_FOR_MEMBERS = {name: name for name in ("define", "dtype", "mcu", "libm", "is_widened")} | {
     "score_tolerance": "tolerance"
 }
 

@@ -1,4 +1,4 @@
-"""Writes valves.csv: made-up valves that cavitate when the pressure drop is large for the inlet pressure."""
+"""Print valves.csv: made-up valves that cavitate when the drop is large for the inlet pressure."""
 
 import numpy as np
 

@@ -21,7 +21,7 @@ def test_the_python_example_finds_its_law(capsys):
     assert "double law(" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("name", ["pendulum", "thermistor"])
+@pytest.mark.parametrize("name", ["pendulum", "thermistor", "valves"])
 def test_the_sample_data_comes_from_its_script(capsys, name):
     runpy.run_path(SAMPLES / f"make_{name}.py")
     assert capsys.readouterr().out == (SAMPLES / f"{name}.csv").read_text()

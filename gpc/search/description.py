@@ -19,7 +19,7 @@ _STEPS_PER_NAT = 1000
 
 
 def description_lengths(formulas: Programs, rules: Rules, row_count: float, input_count: int) -> Floats:
-    """In nats, for one-output programs. What an operator costs beyond one node counts as further operations."""
+    """In nats, for one-output programs. What an operator costs beyond a node counts as operations."""
     surcharges, formulas = rules.surcharges(formulas), rules.macros.with_calls(formulas)
     ops, log_rows = formulas.code["op"], math.log(row_count)
     firsts, is_constant = np.repeat(formulas.starts[:-1], np.diff(formulas.starts)), ops == CONSTANT
