@@ -80,7 +80,7 @@ def verify(
         refuse_data_flags(context)
 
     def data_for(column: str | None) -> TrainingData | None:
-        return data_file and read_for(loaded, model.used_inputs, column, context)
+        return read_for(loaded, model.used_inputs, column, context) if data_file else None
 
     if isinstance(model, gpc.JointModel) and target is None:
         passed = _verify_targets(model.code(dtype), mcu, [*map(data_for, model.targets)], as_json)

@@ -85,10 +85,10 @@ class Criteria:
 
         `baseline` is the loss of the best constant.
         """
-        called = self.rules.macros.with_calls(formulas)
         feared = np.maximum(losses * risks, self.resolution)
         if self.tolerance is not None:
             return np.lexsort((prices, risks, np.where(losses <= self.tolerance, 0, feared)))
+        called = self.rules.macros.with_calls(formulas)
         constants = np.add.reduceat(called.code["op"] == CONSTANT, called.starts[:-1], dtype=np.int64)
         freedom = np.maximum(self.row_count - constants - 1, 0)  # a constant explains one row for free
         if not math.isfinite(baseline):  # under a user's loss, no constant need do
