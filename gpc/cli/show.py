@@ -23,7 +23,7 @@ from gpc.cli.summary import (
 from gpc.codegen.errors import InputError
 from gpc.labels import Fitted
 
-_SIMPLIFYING_SECONDS = 0.5
+_SIMPLIFYING_SECONDS = 0.3
 _ON_ONE_LINE = ("latex", "unicode")
 
 

@@ -78,7 +78,7 @@ def _cells(
             dtype=dict.fromkeys(others, _FIRST_BYTE) | dict.fromkeys(set(places) - numeric, object) or None,
             na_values=MISSING if len(numeric) == len(places) else dict.fromkeys(numeric, MISSING),
             keep_default_na=False,
-            skipinitialspace=True,
+            skipinitialspace=b" " in content,  # it slows the parser by a third
             skip_blank_lines=False,
             low_memory=False,  # or it infers types piece by piece, and joins the pieces
         )

@@ -18,6 +18,7 @@ from gpc.data.records import SAMPLED_ROWS
 BATCH_CELLS = 1 << 21
 _FEWEST_BATCH_ROWS = 1 << 10
 _BUFFER_BYTES = 1 << 16  # for each column; without it a whole row group is held
+_PERIOD = "a period of time"
 _UNNAMED_INDEX = re.compile(r"__index_level_\d+__")
 
 _Origin = str | range  # a field of the file, or an index that pandas saved as its bounds
@@ -32,6 +33,7 @@ def read_parquet(path: str, source: str) -> Sheet:
         fields = [field.name for field in schema if not _is_numeric(field.type)]
         first = next(file.iter_batches(SAMPLED_ROWS, columns=fields), None) if fields else None
         texts = {} if first is None else dict(zip(first.schema.names, map(_text, first.columns), strict=True))
+    texts |= {field.name: [_PERIOD] for field in schema if _is_period(field)}
     if not (origins and file.metadata.num_rows):
         raise InputError(f"{source} has no rows")
     columns = [
@@ -74,7 +76,14 @@ def _is_numeric(kind: Any) -> bool:
     return bool(pa.types.is_floating(kind) or pa.types.is_integer(kind) or pa.types.is_boolean(kind))
 
 
+def _is_period(field: Any) -> bool:
+    """Such as a month. It is stored as a whole number, which means nothing to a user."""
+    return bool((field.metadata or {}).get(b"ARROW:extension:name") == b"pandas.period")
+
+
 def _cells(array: Any, column: Column) -> Cells:
+    if isinstance(column.cells, list) and _is_numeric(array.type):
+        return [_PERIOD] * len(array)
     if column.holds_labels or not _is_numeric(array.type):
         return _text(array)
     return np.asarray(array.to_numpy(zero_copy_only=False), np.float64)

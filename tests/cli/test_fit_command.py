@@ -1,9 +1,11 @@
 import runpy
+import subprocess
 import sys
 from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from gpc import load
@@ -132,3 +134,15 @@ def test_columns_are_chosen_by_names_that_stay_text(gpc, choice):
     assert load("model.json").inputs == ("[red]", "=1+1")
     assert all(name in out for name in ("[red]", "=1+1", "[/y]"))
     assert "'[bold]Trial'" in err
+
+
+def test_a_column_of_months_is_not_read_as_numbers():
+    """In a process of its own: Arrow knows the type only once pandas has taught it."""
+    pd.DataFrame({"month": pd.period_range("2020", periods=3, freq="M"), "y": [1, 2, 3]}).to_parquet(
+        "t.parquet"
+    )
+    outcome = subprocess.run(
+        [sys.executable, "-m", "gpc", "fit", "t.parquet"], capture_output=True, text=True, check=False
+    )
+    assert outcome.returncode == 2
+    assert "--exclude 'month'" in outcome.stderr
