@@ -1,26 +1,25 @@
 """The search as scikit-learn estimators."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import assert_all_finite, check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import assert_all_finite, column_or_1d
 
 from gpc.codegen.errors import InputError
-from gpc.codegen.ir import used_columns
-from gpc.data.arrays import check_finite_rows, data_by_target, rows_for, target_name, training_data
+from gpc.data.arrays import data_by_target, target_name, training_data
+from gpc.files import FilePath
 from gpc.joint import joined
-from gpc.search.fit import fit, for_each_target
 from gpc.search.settings import Settings
+from gpc.searcher import Searcher, as_input_error
 
 
-class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
+class SymbolicRegressor(RegressorMixin, Searcher):  # type: ignore[misc]
     """Finds a small formula that predicts `y` from the columns of `X`.
 
     Parameters
@@ -50,6 +49,10 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     backend : "auto", "interpreter", "vm" or "jit"
     n_jobs : threads; by default every core. The result does not depend on it.
     random_state : a whole number
+    warm_start : a further `fit` goes on with a new budget; with other rows or options, from the last front
+    checkpoint : a file in which the search is saved every few seconds
+    resume : go on from that file, if it exists
+    scheduler : a `distributed.Client` or its scheduler's address, to run islands on a Dask cluster
 
     Attributes
     ----------
@@ -93,6 +96,10 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         backend: str = Settings.backend,
         n_jobs: int | None = Settings.n_jobs,
         random_state: int | None = Settings.random_state,
+        warm_start: bool = False,
+        checkpoint: FilePath | None = None,
+        resume: bool = False,
+        scheduler: Any = None,
     ) -> None:
         self.representation = representation
         self.classic = classic
@@ -114,12 +121,14 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         self.backend = backend
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.warm_start = warm_start
+        self.checkpoint = checkpoint
+        self.resume = resume
+        self.scheduler = scheduler
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> SymbolicRegressor:
         """A data frame's column names become the names in the formula."""
-        tables = data_by_target(_training_rows(self, X, y), y, sample_weight)
-        settings = for_each_target(Settings(**self.get_params(deep=False)), tables)
-        results = [fit(data, settings) for data in tables]
+        results = self._search(data_by_target(self._training_rows(X, y), y, sample_weight))
 
         def gathered(values: Iterable[Any]) -> Any:
             return list(values) if len(results) > 1 else next(iter(values))
@@ -138,7 +147,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict(self, X: Any) -> NDArray[Any]:
         """A data frame's columns are matched by name. Unlike the model's own `predict`, it refuses NaN."""
-        rows = _rows(self, X)
+        rows = self._rows(X)
         return self.model_.predict(rows, backend=self.backend)
 
     def __sklearn_tags__(self) -> Any:
@@ -147,7 +156,7 @@ class SymbolicRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
 
-class SymbolicClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class SymbolicClassifier(ClassifierMixin, Searcher):  # type: ignore[misc]
     """Finds small formulas that tell the classes in `y` apart: the log-odds, or a score for each class.
 
     The parameters mean what they do for `SymbolicRegressor`. `max_size` holds for each class's formula.
@@ -183,6 +192,10 @@ class SymbolicClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         backend: str = Settings.backend,
         n_jobs: int | None = Settings.n_jobs,
         random_state: int | None = Settings.random_state,
+        warm_start: bool = False,
+        checkpoint: FilePath | None = None,
+        resume: bool = False,
+        scheduler: Any = None,
     ) -> None:
         self.representation = representation
         self.parameters = parameters
@@ -197,11 +210,15 @@ class SymbolicClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.backend = backend
         self.n_jobs = n_jobs
         self.random_state = random_state
+        self.warm_start = warm_start
+        self.checkpoint = checkpoint
+        self.resume = resume
+        self.scheduler = scheduler
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> SymbolicClassifier:
         """A data frame's column names become the names in the formulas."""
-        X = _training_rows(self, X, y)
-        with _as_input_error():
+        X = self._training_rows(X, y)
+        with as_input_error():
             labels = column_or_1d(y, warn=True)
             if labels.dtype == object and len({isinstance(label, str) for label in labels}) > 1:
                 raise InputError("y mixes text with other values; is a label missing?")
@@ -210,49 +227,19 @@ class SymbolicClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self.classes_, places = np.unique(labels, return_inverse=True)
         data = training_data(X, places, sample_weight)
         data = replace(data, target=target_name(y), classes=tuple(self.classes_.tolist()))
-        result = fit(data, Settings(**self.get_params(deep=False)))
+        (result,) = self._search([data])
         self.model_, self.front_, self.evaluations_ = result.model, result.model.front, result.evaluations
         return self
 
     def decision_function(self, X: Any) -> NDArray[Any]:
         """The log-odds of the second class, if there are two. Otherwise a score for each class."""
-        rows = _rows(self, X)
+        rows = self._rows(X)
         return np.asarray(self.model_.decision_function(rows, backend=self.backend))
 
     def predict_proba(self, X: Any) -> NDArray[Any]:
-        rows = _rows(self, X)
+        rows = self._rows(X)
         return np.asarray(self.model_.predict_proba(rows, backend=self.backend))
 
     def predict(self, X: Any) -> NDArray[Any]:
-        rows = _rows(self, X)
+        rows = self._rows(X)
         return np.asarray(self.model_.predict(rows, backend=self.backend), self.classes_.dtype)
-
-
-def _training_rows(estimator: Any, X: Any, y: Any) -> Any:
-    if y is None:
-        raise InputError(f"{type(estimator).__name__} requires y to be passed, but the target y is None")
-    with _as_input_error():
-        return validate_data(estimator, X, skip_check_array=_is_frame(X), ensure_all_finite=False)
-
-
-def _rows(estimator: Any, X: Any) -> Any:
-    check_is_fitted(estimator)
-    if _is_frame(X) and hasattr(estimator, "feature_names_in_"):
-        rows = rows_for(X, estimator.model_.inputs, used_columns(estimator.model_.program))
-        check_finite_rows(rows, estimator.model_.inputs)
-        return rows
-    with _as_input_error():
-        return validate_data(estimator, X, reset=False)
-
-
-def _is_frame(X: Any) -> bool:
-    """gpc checks those itself, so that a message can name the column."""
-    return hasattr(X, "columns")
-
-
-@contextmanager
-def _as_input_error() -> Iterator[None]:
-    try:
-        yield
-    except ValueError as error:
-        raise InputError(" ".join(str(error).split())) from None

@@ -1,7 +1,6 @@
 """A published algorithm as a search: its limits, its progress and its result."""
 
 import math
-import time
 from collections.abc import Callable
 from typing import Any
 
@@ -14,9 +13,9 @@ from gpc.codegen.emit.formula import printed_size
 from gpc.codegen.errors import InputError
 from gpc.data.arrays import TrainingData
 from gpc.genomes import Genome
-from gpc.search.budget import Clock
-from gpc.search.progress import REPORT_SECONDS, Progress, rough_formula
+from gpc.search.progress import Progress, rough_formula
 from gpc.search.settings import Settings
+from gpc.search.supervision import Supervisor
 
 ALGORITHMS: dict[str, Callable[[Problem, Any, Any], Algorithm[Genome]]] = {
     "tree": TinyGp,
@@ -28,9 +27,7 @@ ALGORITHMS: dict[str, Callable[[Problem, Any, Any], Algorithm[Genome]]] = {
 _LARGEST_SHOWN = 500  # nodes of a formula beside the progress bar
 
 
-def run_classic(
-    data: TrainingData, settings: Settings, clock: Clock, on_progress: Callable[[Progress], None] | None
-) -> Algorithm[Genome]:
+def run_classic(data: TrainingData, settings: Settings, supervisor: Supervisor) -> Algorithm[Genome]:
     if data.weights is not None:
         raise InputError(
             "the published algorithms have no sample weights; leave out sample_weight or classic"
@@ -46,22 +43,23 @@ def run_classic(
         math.inf if is_endless else parameters.generations,
         settings.max_evaluations or math.inf,
     )
-    reported = -math.inf
+    clock = supervisor.clock
+
+    def progress() -> Progress:
+        shares = (
+            algorithm.generation / generations,
+            algorithm.evaluations / evaluations,
+            clock.elapsed / clock.limit,
+        )
+        return Progress(
+            min(max(shares), 1), algorithm.evaluations, algorithm.best_fitness, _glimpse(algorithm)
+        )
+
     for _ in algorithm.slices(generations, evaluations):
-        if clock.has_run_out and algorithm.least_error < math.inf:
-            break
-        if on_progress and time.monotonic() > reported + REPORT_SECONDS and algorithm.least_error < math.inf:
-            shares = (
-                algorithm.generation / generations,
-                algorithm.evaluations / evaluations,
-                clock.elapsed / clock.limit,
-            )
-            on_progress(
-                Progress(
-                    min(max(shares), 1), algorithm.evaluations, algorithm.best_fitness, _glimpse(algorithm)
-                )
-            )
-            reported = time.monotonic()
+        if algorithm.least_error < math.inf:
+            supervisor.report(progress)
+            if clock.has_run_out or clock.is_stopped:
+                break
     return algorithm
 
 

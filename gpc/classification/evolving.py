@@ -1,6 +1,5 @@
 """A search for one class's log-odds against all others. What it finds is only a source of terms."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,10 +11,11 @@ from gpc.data.arrays import TrainingData
 from gpc.runtime.losses import logistic_loss
 from gpc.search.budget import Budget
 from gpc.search.description import description_lengths
+from gpc.search.driver import run_search
 from gpc.search.history import History
 from gpc.search.judge import Judge
-from gpc.search.progress import Progress
-from gpc.search.run import Search
+from gpc.search.sampling import Sample, effective_rows
+from gpc.search.supervision import Supervisor
 from gpc.search.task import Task
 from gpc.search.units import Units
 
@@ -32,22 +32,22 @@ class Evolved(NamedTuple):
 
 def evolve_log_odds(
     sample: TrainingData,
-    row_count: float,
     judge: Judge,
     budget: Budget,
     generator: np.random.Generator,
-    on_progress: Callable[[Progress], None] | None,
+    supervisor: Supervisor,
 ) -> Evolved:
-    """The sample's target is 1 for the class and 0 for the others. It tells as much as so many rows."""
+    """The sample's target is 1 for the class and 0 for the others."""
+    row_count = effective_rows(sample)
     members = float(np.average(sample.y, weights=sample.weights)) * row_count
     chances = np.where(sample.y, 1 - _DOUBT / (members + 1), _DOUBT / (row_count - members + 1))
     sample, loss = replace(sample, y=chances), logistic_loss(chances)
     settings = replace(judge.settings, tolerance=min(_SEPARATED_NATS / row_count, loss.typical / 4))
-    task = Task(sample, Units.of(sample, loss), settings, loss, judge.backend, judge.starts())
-    search = Search(task, budget, generator)
-    history, evolution = search.run(on_progress), search.team.evolution
+    task = Task(sample, Units.of(sample, loss), settings, loss, judge.starts())
+    search = run_search(task, Sample(sample, generator), budget, generator, supervisor)
+    history, evolution = search.history, search.team.evolution
     found = [] if evolution.archive.is_empty else [evolution.archive.best_of_each_size(_DRAFTS_OF_A_SIZE)]
-    drafts = concatenate([task.starts, *map(evolution.formulas, found)])
+    drafts = concatenate([search.task.starts, *map(evolution.formulas, found)])
     if len(drafts.outputs):
         drafts = select(drafts, np.flatnonzero(judge.rules.are_safe(drafts)))
     if not len(drafts.outputs):

@@ -1,6 +1,6 @@
 """From a table with labels to a classifier."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -19,15 +19,16 @@ from gpc.model import Model
 from gpc.runtime.choice import for_population, open_backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import LOSSES
-from gpc.search.budget import Budget, Clock
+from gpc.search.budget import Budget
+from gpc.search.clock import Clock
 from gpc.search.description import description_lengths
 from gpc.search.front import front_around
 from gpc.search.history import GENERATION
 from gpc.search.judge import Judge
-from gpc.search.progress import Progress
 from gpc.search.result import Result
 from gpc.search.sampling import effective_rows, stratified_rows
 from gpc.search.settings import Settings
+from gpc.search.supervision import Supervisor
 
 _FOR_REGRESSION = ("classic", "loss", "huber_delta", "tolerance", "mcu", "dtype")
 _MOST_CLASSES = 50
@@ -35,11 +36,9 @@ _SEARCH_SHARE = 0.85  # of a time limit
 _SEARCHED_ROWS, _WEIGHED_ROWS = 2048, 8192
 
 
-def fit_classifier(
-    data: TrainingData, settings: Settings, clock: Clock, on_progress: Callable[[Progress], None] | None
-) -> Result[Classifier]:
+def fit_classifier(data: TrainingData, settings: Settings, supervisor: Supervisor) -> Result[Classifier]:
     _check(data, settings)
-    return _Fit(data, settings, clock).run(on_progress)
+    return _Fit(data, settings, supervisor.clock).run(supervisor)
 
 
 def _check(data: TrainingData, settings: Settings) -> None:
@@ -70,10 +69,10 @@ class _Fit:
         everything = Dataset(data.X, data.y, data.weights, LOSSES["mse"], FLOAT64)
         self.judge = Judge(data, everything, settings, self.backend)
 
-    def run(self, on_progress: Callable[[Progress], None] | None) -> Result[Classifier]:
+    def run(self, supervisor: Supervisor) -> Result[Classifier]:
         count = len(self.data.classes)
         places = [1] if count == 2 else np.unique(self.data.y).astype(int).tolist()
-        found = dict(self._evolve(places, on_progress)) if any(self.pool.inputs) else {}
+        found = dict(self._evolve(places, supervisor)) if any(self.pool.inputs) else {}
         candidates, chosen = self._selection().front(self._starts(found))
         model = self._classifier(chosen)
         others = [
@@ -82,29 +81,17 @@ class _Fit:
         model = replace(model, front=_front(model, others))
         return Result(model, self.evaluations, np.concatenate(self.histories), None, None)
 
-    def _evolve(
-        self, places: Sequence[int], on_progress: Callable[[Progress], None] | None
-    ) -> Iterator[tuple[int, list[list[int]]]]:
+    def _evolve(self, places: Sequence[int], supervisor: Supervisor) -> Iterator[tuple[int, list[list[int]]]]:
         """For each class, the terms of its best formula at each thrift."""
         for turn, place in enumerate(places):
-
-            def report(progress: Progress, turn: int = turn) -> None:
-                fraction, tried = (
-                    (turn + progress.fraction) / len(places),
-                    self.evaluations + progress.evaluations,
-                )
-                if on_progress:
-                    on_progress(progress._replace(fraction=fraction, evaluations=tried, loss_name="log"))
-
             labelled = replace(self.sample, y=(self.sample.y == place).astype(float))
             rows = stratified_rows(labelled, _SEARCHED_ROWS, self.generator)
             seconds = max(_SEARCH_SHARE * self.clock.limit - self.clock.elapsed, 1e-3) / (len(places) - turn)
-            budget = Budget(self.settings, len(rows.y), self.clock.part(seconds), 1 / len(places))
-            formulas, history = evolve_log_odds(
-                rows, effective_rows(rows), self.judge, budget, self.generator, report
-            )
+            part = supervisor.part(seconds, turn / len(places), 1 / len(places), self.evaluations, "log")
+            budget = Budget.of(self.settings, len(rows.y), part.clock, 1 / len(places))
+            formulas, history = evolve_log_odds(rows, self.judge, budget, self.generator, part)
             history["evaluations"] += self.evaluations
-            self.evaluations += budget.spent
+            self.evaluations += budget.evaluations
             self.histories.append(history)
             each = (section(formulas, index, index + 1) for index in range(len(formulas.outputs)))
             yield place, list(map(self.pool.add_terms_of, each))

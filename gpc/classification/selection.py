@@ -10,7 +10,7 @@ import numpy as np
 from gpc.classification.softmax import Problem, Softmax
 from gpc.classification.terms import NODES_AROUND_A_TERM
 from gpc.codegen.ir import Flags, Floats, Indexes
-from gpc.search.budget import Clock
+from gpc.search.clock import Clock
 from gpc.search.front import front_around
 
 _DROPPED_SHARE, _DROPPED_SHARE_WHILE_TOO_LARGE = 0.08, 0.2  # of the weights, in one step

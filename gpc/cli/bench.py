@@ -103,7 +103,7 @@ def _briefly_fitted(data: TrainingData, row_count: int) -> tuple[gpc.Model, Floa
     from gpc.bench.rows import resampled
     from gpc.cli.searching import search
 
-    return search(data, _BRIEF_SEARCH).model, resampled(data.X, row_count)
+    return search([data], _BRIEF_SEARCH)[0].model, resampled(data.X, row_count)
 
 
 def _write_benchmark(model: gpc.Model, benchmark: Benchmark) -> None:

@@ -23,6 +23,7 @@ from gpc.cli.arguments import (
     SheetName,
     SkipMissing,
     Weights,
+    file_to_write,
     reading_from,
 )
 from gpc.cli.code_options import CHIP_NAMES
@@ -36,6 +37,7 @@ from gpc.search.settings import DEFAULT_REPRESENTATION, REPRESENTATIONS, Setting
 if TYPE_CHECKING:
     from gpc.search.result import Result
 
+_BY_A_SIGNAL = 128  # plus its number, as shells report it
 _TASKS = ("regress", "classify")
 
 
@@ -112,6 +114,14 @@ def fit(
     random_state: Annotated[
         int | None, _option("N", "One seed gives one model.", "--seed", unset="random")
     ] = Settings.random_state,
+    checkpoint: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", parser=file_to_write, help="Save the search there every few seconds."),
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Go on from the checkpoint, if it exists.")
+    ] = False,
+    scheduler: Annotated[str | None, _option("ADDRESS", "Run islands on this Dask cluster.")] = None,
     separator: Separator = None,
     decimal: DecimalMark = None,
     header: HeaderRow = None,
@@ -130,6 +140,8 @@ def fit(
     settings.check()
     check_destination(output, data_file)
     check_choice("task", task, _TASKS)
+    if checkpoint and output and checkpoint.resolve() == output.resolve():
+        raise InputError("the checkpoint and the model need a file each")
     if task == "classify" and len(targets or ()) > 1:
         raise InputError("classification takes one target")
     columns = targets or (), weights, reading_from(context), inputs or (), excluded or ()
@@ -137,11 +149,22 @@ def fit(
 
     from gpc.cli.searching import search  # only now: a mistake is reported without waiting for Numba
     from gpc.joint import joined
-    from gpc.search.fit import for_each_target
+    from gpc.search.checkpoint import open_checkpoint
 
-    settings = for_each_target(settings, tables)
-    results = [search(data, settings) for data in tables]
-    path = save(joined([result.model for result in results]), output)
+    journal = open_checkpoint(checkpoint, resume)
+    if journal and resume:
+        note(
+            f"Resuming from {checkpoint}"
+            if journal.slots
+            else f"There is no {checkpoint} yet, so the search starts."
+        )
+    results = search(tables, settings, journal, scheduler)
+    try:
+        path = save(joined([result.model for result in results]), output)
+    except InputError:
+        for result in results:  # or the search would be lost
+            _write_result(result, is_first=result is results[0])
+        raise
     if as_json:
         documents = [_document(result) for result in results]
         write_json({"file": str(path), **(documents[0] if len(results) == 1 else {"members": documents})})
@@ -149,6 +172,9 @@ def fit(
         if not as_json:
             _write_result(result, is_first=result is results[0])
         _note_outcome(result, path)
+    if stop := results[0].stopped_by:
+        note(f"{stop.name} ended the search early; the model is the best so far.")
+        raise typer.Exit(_BY_A_SIGNAL + stop)
 
 
 def _course(result: Result) -> dict[str, Any]:

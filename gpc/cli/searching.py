@@ -2,7 +2,8 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
@@ -17,22 +18,28 @@ from gpc.codegen.names import printable
 from gpc.data.arrays import TrainingData
 from gpc.labels import loss_label
 from gpc.search.fit import fit
-from gpc.search.progress import Progress
+from gpc.search.journal import Journal
+from gpc.search.progress import Progress, Watcher
 from gpc.search.result import Result
 from gpc.search.settings import Settings
-
-Watcher = Callable[[Progress], None]
 
 _COMPILING = "Compiling the search for this machine: once only, in under a minute."
 
 
-def search(data: TrainingData, settings: Settings) -> Result[Any]:
+def search(
+    tables: Sequence[TrainingData],
+    settings: Settings,
+    journal: Journal | None = None,
+    scheduler: str | None = None,
+) -> list[Result[Any]]:
     display = _bar if sys.stderr.isatty() else _log
     with (
         display("fitness" if settings.classic else loss_label(settings.loss)) as watcher,
         noting_compilation(),
+        warnings.catch_warnings(),
     ):
-        return fit(data, settings, watcher)
+        warnings.showwarning = lambda message, *_: note(str(message))
+        return fit(tables, settings, watcher, journal, scheduler)
 
 
 def noting_compilation() -> AbstractContextManager[None]:

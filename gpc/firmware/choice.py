@@ -17,7 +17,7 @@ from gpc.firmware.options import FIXED, Options
 from gpc.firmware.planning import models_error
 from gpc.firmware.surfaces import MOST_INPUTS, surfaces
 from gpc.model import Model
-from gpc.search.budget import Clock
+from gpc.search.clock import Clock
 from gpc.search.front import undominated
 
 # Shares of the tolerance: the loss of a formula that may guide others, and those at which drafts stop.

@@ -5,7 +5,6 @@ between the rows. Among several inputs, a second search tries to match it with t
 does well.
 """
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -17,11 +16,10 @@ from gpc.firmware.choice import TRUSTED, Selection
 from gpc.firmware.drafts import partial_fractions
 from gpc.firmware.options import FIXED, Options
 from gpc.model import Model
-from gpc.search.budget import Clock
 from gpc.search.fit import admitted_starts, search_formulas
-from gpc.search.progress import Progress
 from gpc.search.result import Result
 from gpc.search.settings import Settings
+from gpc.search.supervision import Supervisor
 
 _PRICING_SHARE, _MOST_PRICING_SECONDS = 0.3, 8.0  # of a time limit
 _GUIDES_SHARE = 0.55  # of the effort, if there is a second search
@@ -29,16 +27,12 @@ _IN_FIXED_POINT, _IN_FLOATS = 0.7, 0.9  # of the tolerance, for the formula in t
 _VALUES_THAT_SHOW_A_WAVE, _COST_OF_A_DOUBTFUL_WAVE = 64, 50  # only an exact law repays so many nodes
 _WAVES_AND_STEPS = ("sin", "cos", "tanh")
 
-Watcher = Callable[[Progress], None]
 
-
-def search_for_delivery(
-    data: TrainingData, settings: Settings, clock: Clock, on_progress: Watcher | None
-) -> Result:
+def search_for_delivery(data: TrainingData, settings: Settings, supervisor: Supervisor) -> Result:
     """Floats with libm call for no other search, only for a check of what their rounding costs."""
     if not Options.of(settings.recorded()).libm:
-        return _ChipSearch(data, settings, clock, on_progress).run()
-    result, tolerance = search_formulas(data, settings, clock, on_progress), settings.tolerance
+        return _ChipSearch(data, settings, supervisor).run()
+    result, tolerance = search_formulas(data, settings, supervisor), settings.tolerance
     if tolerance is None:
         return result
     within = (model for model in (result.model, *result.model.front) if model.scores["loss"] <= tolerance)
@@ -51,10 +45,8 @@ def search_for_delivery(
 
 
 class _ChipSearch:
-    def __init__(
-        self, data: TrainingData, settings: Settings, clock: Clock, on_progress: Watcher | None
-    ) -> None:
-        self.settings, self.clock, self.on_progress = settings, clock, on_progress
+    def __init__(self, data: TrainingData, settings: Settings, supervisor: Supervisor) -> None:
+        self.settings, self.clock, self.supervisor = settings, supervisor.clock, supervisor
         self.candidates = Candidates(data, settings)
         self.data = self.candidates.sample if settings.loss == "max" else data
         self.options, self.results = Options.of(settings.recorded()), list[Result]()
@@ -126,13 +118,6 @@ class _ChipSearch:
     def _search(self, data: TrainingData, settings: Settings, share: float) -> Model:
         done, tried = self._done, sum(result.evaluations for result in self.results)
 
-        def watch(progress: Progress) -> None:
-            if self.on_progress:
-                fraction, evaluations = done + share * progress.fraction, tried + progress.evaluations
-                self.on_progress(
-                    progress._replace(fraction=fraction, evaluations=evaluations, loss_name=settings.loss)
-                )
-
         if limit := settings.time_limit:
             left = limit - min(_PRICING_SHARE * limit, _MOST_PRICING_SECONDS) - self.clock.elapsed
             settings = replace(
@@ -140,7 +125,8 @@ class _ChipSearch:
             )
         if most := settings.max_evaluations:
             settings = replace(settings, max_evaluations=max(round(most * (done + share)) - tried, 1))
-        self.results.append(search_formulas(data, settings, self.clock.part(settings.time_limit), watch))
+        supervisor = self.supervisor.part(settings.time_limit, done, share, tried, settings.loss)
+        self.results.append(search_formulas(data, settings, supervisor))
         self.results[-1].history["evaluations"] += tried
         self._done += share
         return self.results[-1].model

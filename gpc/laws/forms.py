@@ -49,6 +49,24 @@ class Alphabet(NamedTuple):
         )
 
 
+def are_sound(forms: Forms, alphabet: Alphabet) -> bool:
+    """Whether native code can take them."""
+    heads = forms[:, :, HEAD]
+    depths, is_part = heads["depth"], np.logical_and.accumulate(heads["depth"] != END, axis=1)
+    steps, is_factor = np.diff(depths, axis=1, append=END), is_part & (depths % 2 == 1)
+    is_fixed = ~forms["is_free"] & is_part[:, :, None]
+    is_fixed[:, :, HEAD] &= is_factor
+    return bool(
+        (depths[:, 0] == 0).all()
+        and not is_part[:, -1].any()
+        and (depths >= END).all()
+        and (steps[is_part] <= 1).all()
+        and (steps[is_factor] == 1).all()
+        and np.isin(heads["function"][is_factor], [PLAIN, *alphabet.functions]).all()
+        and (np.abs(forms["number"][is_fixed]) <= 2 * LARGEST_FIXED).all()
+    )
+
+
 @helper
 def is_term(part: Part) -> bool:
     return bool(part[HEAD].depth % 2 == 0)

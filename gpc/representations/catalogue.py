@@ -63,6 +63,9 @@ class _Checked(Representation):
         if len(genomes):
             self.inner.store_constants(genomes, constants)
 
+    def accepts(self, genomes: Genomes) -> bool:
+        return self.inner.accepts(genomes)
+
     def _checked(self, genomes: Genomes, count: int, method: str) -> Genomes:
         genomes = np.ascontiguousarray(genomes)
         self._kind = self._kind or (genomes.dtype, genomes.shape[1:])

@@ -64,6 +64,20 @@ class KarvaChromosomes(Representation):
     def lower(self, genomes: Genomes) -> Programs:
         return lower_chromosomes(genomes, self.grammar)
 
+    def accepts(self, genomes: Genomes) -> bool:
+        layout = self.layout
+        symbols = genomes["symbol"].reshape(-1, layout.width)
+        head, tail, dc, _ = np.split(symbols, [layout.head, layout.dc_start, layout.array_start], axis=1)
+        ranges = (
+            (0, layout.symbol_count),
+            (layout.function_count, layout.symbol_count),
+            (0, layout.width - layout.array_start),
+        )
+        return all(
+            ((part >= low) & (part < high)).all()
+            for part, (low, high) in zip((head, tail, dc), ranges, strict=True)
+        )
+
     def store_constants(self, genomes: Genomes, constants: Floats) -> None:
         code, roots = np.empty(self.grammar.longest, INSTRUCTION), np.empty(2 * self.layout.genes, np.int64)
         _store_each(genomes, constants, self.grammar, Scratch.of(self.grammar), code, roots)

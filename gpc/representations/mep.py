@@ -11,6 +11,7 @@ from gpc.codegen.passes.dead_code import DEAD, mark_live
 from gpc.codegen.passes.writing import write_constant, write_operation, write_renumbered
 from gpc.representations.primitives import (
     Primitives,
+    are_known,
     draw_leaf,
     near_neutral,
     nudged,
@@ -58,6 +59,15 @@ class Chromosomes(Representation):
 
     def lower(self, genomes: Genomes) -> Programs:
         return lower_genes(genomes)
+
+    def accepts(self, genomes: Genomes) -> bool:
+        if not are_known(genomes, self.primitives).all():
+            return False
+        positions, is_leaf = np.arange(self.gene_count), ARITY[genomes["op"]] == 0
+        return all(
+            np.where(is_leaf, operand == positions, (operand >= 0) & (operand < positions)).all()
+            for operand in (genomes["left"], genomes["right"])
+        )
 
     def store_constants(self, genomes: Genomes, constants: Floats) -> None:
         np.copyto(genomes["constant"], constants, where=~np.isnan(constants))

@@ -15,7 +15,7 @@ from gpc.codegen.names import quote
 from gpc.codegen.operators import BY_OPCODE, INPUT
 from gpc.representations.parameters import PipeParameters
 from gpc.representations.pipe_learning import Path, learn
-from gpc.representations.pipe_tables import BLANK, ROOT, Tables, new_tables, sample, with_room
+from gpc.representations.pipe_tables import BLANK, ROOT, Tables, new_tables, sample, with_content, with_room
 from gpc.representations.primitives import Primitives
 from gpc.representations.protocol import Genomes, Learner, Parents, Scored
 from gpc.representations.randomness import Streams, new_streams
@@ -58,12 +58,19 @@ class SampledTrees(Trees, Learner):
         self.tables = new_tables(opcodes, primitives.input_count, parameters, parameters.max_constant)
 
     def create(self, streams: Streams) -> Genomes:
-        trees = np.empty((len(streams), self.primitives.max_size), NODE)
+        trees = np.zeros((len(streams), self.primitives.max_size), NODE)
         _sample_each(self.tables, streams, Path.of(self.primitives.max_size).pending, trees)
         return trees
 
     def vary(self, parents: Parents, streams: Streams) -> Genomes:
         return self.create(streams)
+
+    def state(self) -> dict[str, bytes]:
+        tables = with_room(self.tables, 0)
+        return {"probabilities": tables.probabilities.tobytes(), "nodes": tables.nodes.tobytes()}
+
+    def restore(self, state: dict[str, bytes]) -> None:
+        self.tables = with_content(self.tables, state["probabilities"], state["nodes"])
 
     def after(self, children: Scored, population: Scored, generator: np.random.Generator) -> SampledTrees:
         is_elitist = len(children.losses) == 0 or generator.random() < self.tables.rules.elitist_probability

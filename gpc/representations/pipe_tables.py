@@ -62,6 +62,23 @@ def new_tables(opcodes: Indexes, input_count: int, parameters: PipeParameters, c
     return Tables(np.array([blank, blank]), nodes, used, primitives, first_of_op, Rules.of(parameters))
 
 
+def with_content(tables: Tables, probabilities: bytes, nodes: bytes) -> Tables:
+    """They must be in level order, as `with_room` leaves them."""
+    chances = np.frombuffer(probabilities).reshape(-1, len(tables.primitives)).copy()
+    children = (tree := np.frombuffer(nodes, _TABLE).copy())["children"]
+    parents, sides = np.nonzero(children)
+    is_tree = np.array_equal(children[parents, sides], np.arange(ROOT + 1, len(tree)))
+    if not (
+        is_tree
+        and len(chances) == len(tree) > ROOT
+        and (parents >= ROOT).all()
+        and (parents < children[parents, sides]).all()
+        and ((chances >= 0) & (chances <= 1)).all()
+    ):
+        raise ValueError("PIPE's tables are not valid")
+    return tables._replace(probabilities=chances, nodes=tree, used=np.array([len(tree)]))
+
+
 def with_room(tables: Tables, room: int) -> Tables:
     """A copy without the pruned nodes, in level order."""
     levels = [np.array([BLANK]), np.array([ROOT])]

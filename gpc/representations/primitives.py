@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from gpc.codegen.ir import Indexes
+from gpc.codegen.ir import Flags, Indexes
 from gpc.codegen.kernels import helper
-from gpc.codegen.operators import ADD, ARITY, CONSTANT, INPUT, MUL, OPCODES
+from gpc.codegen.operators import ADD, ARITY, CONSTANT, INPUT, MUL, OPCODE_COUNT, OPCODES
 from gpc.codegen.passes.writing import Record
 from gpc.representations.randomness import Stream, below, chance, logistic
 
@@ -35,6 +36,13 @@ class Primitives(NamedTuple):
         opcodes = np.array([opcode_of(each) for each in operators], np.int64)
         unary, binary = (opcodes[ARITY[opcodes] == arity] for arity in (1, 2))
         return cls(unary, binary, input_count, max_size, ADD in binary and MUL in binary, fitted)
+
+
+def are_known(symbols: NDArray[np.void], primitives: Primitives) -> Flags:
+    """A tree may have adopted any operator of the table."""
+    ops, columns = symbols["op"], symbols["column"]
+    is_op = ((ops >= 0) & (ops < OPCODE_COUNT)) | np.isin(ops, [*primitives.unary, *primitives.binary])
+    return np.asarray(is_op & ((ops != INPUT) | ((columns >= 0) & (columns < primitives.input_count))))
 
 
 @helper

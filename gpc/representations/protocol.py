@@ -47,6 +47,17 @@ class Representation(ABC):
     def store_constants(self, genomes: Genomes, constants: Floats) -> None:
         """Take over `constants[individual, value]`, by the values of `lower`, wherever it is not NaN."""
 
+    def accepts(self, genomes: Genomes) -> bool:
+        """Whether these, from a checkpoint, are safe to vary and to lower."""
+        return True
+
+    def state(self) -> dict[str, bytes]:
+        """What it has learned, for a checkpoint."""
+        return {}
+
+    def restore(self, state: dict[str, bytes]) -> None:  # noqa: B027
+        """Take over a `state`, or raise ValueError."""
+
 
 class Learner(Representation):
     """A representation that changes as the search goes on."""

@@ -9,7 +9,7 @@ from gpc.codegen.kernels import choose, helper, item, kernel
 from gpc.codegen.operators import ARITY
 from gpc.codegen.passes.sizes import formula_sizes
 from gpc.codegen.passes.writing import Record, close, room_for, write, write_output
-from gpc.representations.primitives import Primitives
+from gpc.representations.primitives import Primitives, are_known
 from gpc.representations.protocol import Genomes, Parents, Representation
 from gpc.representations.randomness import Streams
 from gpc.representations.tree_edits import NODE, draft_length, grow_each, subtree_end, vary_each
@@ -45,12 +45,12 @@ class Trees(Representation):
         self.primitives = primitives
 
     def create(self, streams: Streams) -> Genomes:
-        trees = np.empty((len(streams), self.primitives.max_size), NODE)
+        trees = np.zeros((len(streams), self.primitives.max_size), NODE)
         grow_each(self.primitives, streams, self._draft(), trees)
         return trees
 
     def vary(self, parents: Parents, streams: Streams) -> Genomes:
-        children = np.empty((len(streams), self.primitives.max_size), NODE)
+        children = np.zeros((len(streams), self.primitives.max_size), NODE)
         vary_each(parents, self.primitives, streams, self._draft(), children)
         return children
 
@@ -59,6 +59,14 @@ class Trees(Representation):
 
     def store_constants(self, genomes: Genomes, constants: Floats) -> None:
         _store_constants(genomes, constants)
+
+    def accepts(self, genomes: Genomes) -> bool:
+        is_known = are_known(genomes, self.primitives)
+        missing = 1 + np.cumsum(ARITY[genomes["op"] * is_known] - 1, axis=1)
+        is_beyond = np.logical_or.accumulate(missing == 0, axis=1)
+        return bool(
+            is_beyond[:, -1].all() and is_known[:, 0].all() and (is_known[:, 1:] | is_beyond[:, :-1]).all()
+        )
 
     def _draft(self) -> Genomes:
         return np.empty(draft_length(self.primitives.max_size), NODE)

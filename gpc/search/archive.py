@@ -12,6 +12,7 @@ from gpc.codegen.kernels import helper, kernel
 from gpc.codegen.passes.writing import Record
 from gpc.representations.protocol import Genomes, Parents
 from gpc.representations.randomness import Stream, Streams, below, chance, uniforms
+from gpc.search.state import State, array_like, require
 
 # A formula is `scale*value + offset`, where `value` is one of the outputs of its genome's program.
 ENTRY = np.dtype(
@@ -82,6 +83,32 @@ class Archive:
         archive.places = np.flatnonzero(archive.entries["loss"] < math.inf)
         return archive
 
+    def state(self) -> State:
+        genomes = self.everyone().genomes
+        return {
+            "entries": self.entries.tobytes(),
+            "bars": self.niches.bars.tobytes(),
+            "genomes": genomes.tobytes(),
+        }
+
+    def restored(self, state: State) -> Archive:
+        """The caller checks the genomes."""
+        archive, (entries, bars, of_size) = copy.copy(self), self.niches
+        archive.niches = Niches(
+            array_like(entries, state["entries"]), array_like(bars, state["bars"]), of_size
+        )
+        require(len(archive.niches.entries) == len(archive.niches.bars) == ISLANDS, "an archive")
+        archive.places = np.flatnonzero(archive.entries["loss"] < math.inf)
+        members, genomes = archive.members, array_like(self.genomes, state["genomes"])
+        is_at_home = members["island"] == archive.places // entries[0].size
+        is_sound = (
+            is_at_home & (members["size"] >= 0) & (members["size"] < len(of_size)) & (members["loss"] >= 0)
+        )
+        require(is_sound.all() and len(genomes) == len(members), "an archive")
+        archive.genomes = np.zeros_like(self.genomes)
+        archive.genomes[archive.places] = genomes
+        return archive
+
     def choose_parents(self, streams: Streams) -> Parents:
         mothers, fathers = np.empty((2, len(streams)), np.int64)
         island_starts = np.searchsorted(self.places, np.arange(ISLANDS + 1) * (len(self.genomes) // ISLANDS))
@@ -91,6 +118,9 @@ class Archive:
     def tournament_winners(self, streams: Streams, size: int) -> Indexes:
         entrants = self.places[(uniforms(streams, size) * len(self.places)).astype(np.int64)]
         return np.asarray(entrants[np.arange(len(streams)), self.entries["loss"][entrants].argmin(axis=1)])
+
+    def everyone(self) -> Candidates:
+        return self._at(self.places)
 
     def best(self) -> Candidates:
         """On a tie, the smallest."""

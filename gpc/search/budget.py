@@ -1,14 +1,15 @@
 """How long a search goes on. Only `time_limit` reads a clock; the rest follows from fixed costs."""
 
 import math
-import time
-from collections.abc import Callable
 
 import numpy as np
 
+from gpc.search.clock import Clock
 from gpc.search.settings import Settings
+from gpc.search.state import State, require
 
 _DEFAULT_SECONDS = 14.0  # on one core
+_EPOCH_SECONDS = (0.5, 3.0)  # each is as long as all before it, within these
 _GENERATION_SECONDS, _GENERATION_SHARE = (0.01, 0.04), 0.025
 _GENERATION_SIZES = (8, 4096)
 _LEAST_GENERATIONS = 20
@@ -25,80 +26,118 @@ _FINISHING_SECONDS, _FINISHING_SECONDS_PER_ROW = (0.2, 1.0), 2e-6
 _FINISHING_SHARE, _MOST_FINISHING_SHARE = 0.15, 0.4  # of a time limit
 
 
-class Clock:
-    """Seconds since the start, not counting those spent on first-run compilation."""
-
-    def __init__(self, compile_seconds: Callable[[], float], limit: float | None) -> None:
-        self._start, self._compile_seconds = time.monotonic(), compile_seconds
-        self.limit = math.inf if limit is None else limit
-
-    def part(self, limit: float | None) -> Clock:
-        """One that starts now."""
-        before = self._compile_seconds()
-        return Clock(lambda: self._compile_seconds() - before, limit)
-
-    @property
-    def elapsed(self) -> float:
-        return time.monotonic() - self._start - self._compile_seconds()
-
-    @property
-    def has_run_out(self) -> bool:
-        return self.elapsed >= self.limit
-
-
 class Budget:
     """Effort is in estimated seconds, since children differ in cost."""
 
-    def __init__(self, settings: Settings, row_count: int, clock: Clock, share: float = 1.0) -> None:
+    success: tuple[int, bool] | None  # the least size that meets the goal, and whether exactly
+
+    def __init__(self, clock: Clock, most_children: float, most_effort: float, seconds: float) -> None:
+        self.clock, self.most_children, self._most_effort, self._seconds = (
+            clock,
+            most_children,
+            most_effort,
+            seconds,
+        )
+        self.spent, self.effort = 0, 0.0
+        self._earlier = 0  # evaluations before a warm start
+        self.forget_success()
+        self.start_epoch()
+
+    @classmethod
+    def of(cls, settings: Settings, row_count: int, clock: Clock, share: float = 1.0) -> Budget:
         """`share` is of the evaluations or the default effort; the clock has its own limit."""
-        self.clock, self.spent, self._effort = clock, 0, 0.0
-        self._most_children = (
-            math.ceil(share * settings.max_evaluations) if settings.max_evaluations else math.inf
+        children = math.ceil(share * settings.max_evaluations) if settings.max_evaluations else math.inf
+        effort = math.inf if settings.time_limit or settings.max_evaluations else share * _DEFAULT_SECONDS
+        finishing = float(np.clip(_FINISHING_SHARE * clock.limit, *_FINISHING_SECONDS))
+        finishing += _FINISHING_SECONDS_PER_ROW * row_count
+        return cls(
+            clock, children, effort, max(clock.limit - finishing, clock.limit * (1 - _MOST_FINISHING_SHARE))
         )
-        self._most_effort = (
-            math.inf if settings.time_limit or settings.max_evaluations else share * _DEFAULT_SECONDS
-        )
-        least, most = _FINISHING_SECONDS
-        finishing = (
-            min(max(_FINISHING_SHARE * clock.limit, least), most) + _FINISHING_SECONDS_PER_ROW * row_count
-        )
-        self._seconds = max(clock.limit - finishing, clock.limit * (1 - _MOST_FINISHING_SHARE))
-        self.start_again()
 
-    def start_again(self) -> None:
-        self._issued, self._issued_effort = self.spent, self._effort
-        self._end, self._smallest_success = self._most_effort, math.inf
+    @property
+    def evaluations(self) -> int:
+        return self._earlier + self.spent
 
-    def issue(self, seconds_each: float, effort_so_far: float) -> int:
-        """The size of a strand's next generation, or zero. Early ones are short, to build on each other."""
-        if self._issued_effort >= self._end:
-            return 0
-        seconds = np.clip(_GENERATION_SHARE * effort_so_far, *_GENERATION_SECONDS)
-        size = np.clip(
-            min(seconds / seconds_each, self._most_children / _LEAST_GENERATIONS), *_GENERATION_SIZES
-        )
-        count = int(min(size, self._most_children - self._issued))
-        self._issued, self._issued_effort = self._issued + count, self._issued_effort + count * seconds_each
-        return count
+    @property
+    def effort_left(self) -> float:
+        return min(self._most_effort, self._end_of_grace) - self.effort
 
-    def spend(self, count: int, seconds_each: float) -> None:
-        self.spent, self._effort = self.spent + count, self._effort + count * seconds_each
+    @property
+    def seconds_left(self) -> float:
+        return 0.0 if self.clock.is_stopped else self._seconds - self.clock.elapsed
 
-    def note_success(self, size: int, is_exact: bool) -> None:
-        """A formula of this size meets the goal."""
-        if size < self._smallest_success:
-            self._smallest_success = size
-            share, least = _GRACE_WHEN_EXACT if is_exact else _GRACE
-            self._end = min(self._most_effort, self._effort + max(share * self._effort, least))
+    @property
+    def has_more(self) -> bool:
+        """For a search that has not met its goal."""
+        return self.spent < self.most_children and self.effort < self._most_effort and self.seconds_left > 0
+
+    @property
+    def is_spent(self) -> bool:
+        return not self.has_more or self.effort_left <= 0
 
     @property
     def fraction(self) -> float:
-        shares = (
-            self.spent / self._most_children,
-            self._effort / self._end,
-            self.clock.elapsed / self._seconds,
+        if self.is_spent:
+            return 1.0
+        effort = self.effort / (self.effort + self.effort_left)
+        return max(self.spent / self.most_children, effort, self.clock.elapsed / self._seconds)
+
+    def start_epoch(self) -> None:
+        self._issued, self._issued_effort = self.spent, self.effort
+        self._end_of_epoch = self.effort + float(np.clip(self.effort, *_EPOCH_SECONDS))
+
+    def issue(self, seconds_each: float, effort_so_far: float) -> int:
+        """The size of a strand's next generation, or zero. Early ones are short, to build on each other."""
+        if self._issued_effort >= min(self._end_of_epoch, self._most_effort, self._end_of_grace):
+            return 0
+        seconds = np.clip(_GENERATION_SHARE * effort_so_far, *_GENERATION_SECONDS)
+        size = np.clip(
+            min(seconds / seconds_each, self.most_children / _LEAST_GENERATIONS), *_GENERATION_SIZES
         )
-        return min(1.0, max(shares))
+        count = int(max(min(size, self.most_children - self._issued), 0))
+        self._issued, self._issued_effort = self._issued + count, self._issued_effort + count * seconds_each
+        return count
+
+    def spend(self, count: int, effort: float) -> None:
+        self.spent, self.effort = self.spent + count, self.effort + effort
+
+    def note_success(self, size: int, is_exact: bool) -> None:
+        """A formula of this size meets the goal."""
+        if self.success is None or size < self.success[0]:
+            share, least = _GRACE_WHEN_EXACT if is_exact else _GRACE
+            self.success = size, is_exact
+            self._end_of_grace = self.effort + max(share * self.effort, least)
+
+    def forget_success(self) -> None:
+        self.success, self._end_of_grace = None, math.inf
+
+    def state(self) -> State:
+        return {
+            "earlier": self._earlier,
+            "spent": self.spent,
+            "effort": self.effort,
+            "seconds": self.clock.elapsed,
+            "success": self.success,
+            "grace": self._end_of_grace,
+        }
+
+    def restore(self, state: State) -> None:
+        self._earlier, self.spent, self.effort = (
+            int(state["earlier"]),
+            int(state["spent"]),
+            float(state["effort"]),
+        )
+        self.success = (int(state["success"][0]), bool(state["success"][1])) if state["success"] else None
+        self._end_of_grace, seconds = float(state["grace"]), float(state["seconds"])
+        counts = (self._earlier, self.spent, self.effort, seconds)
+        require(all(0 <= count < 2**62 for count in counts) and self._end_of_grace >= 0, "the budget")
+        self.clock.timeline.earlier_seconds += max(seconds - self.clock.elapsed, 0)
+
+
+def renewed(state: State) -> State:
+    """A budget's state with nothing spent, but that a goal stays met."""
+    left, earlier = max(state["grace"] - state["effort"], 0), state["earlier"] + state["spent"]
+    return state | {"earlier": earlier, "spent": 0, "effort": 0.0, "seconds": 0.0, "grace": left}
 
 
 def estimated_seconds(backend: str, row_count: int, relative_cost: float, fit_iterations: int) -> float:

@@ -1,6 +1,7 @@
 """The strand that evolves a representation's genomes."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from gpc.search.guidance import Guide
 from gpc.search.rules import Rules
 from gpc.search.scaling import bare_formulas, scaled, scaled_in_every_way
 from gpc.search.screening import Origins
+from gpc.search.state import State, require
 from gpc.search.strand import Strand
 from gpc.search.task import Task
 
@@ -71,6 +73,26 @@ class Evolution(Strand):
         if isinstance(representation, Trees) and len(task.starts.outputs):
             self.absorb([self.breeder.breed(self.archive, new_streams(generator, _FIRST_TREES))], generator)
             self.adopt(task.starts, generator)
+
+    def state(self) -> State:
+        learned = self.breeder.representation.state()
+        return super().state() | {"form": self.breeder.data.form.name, "learned": learned}
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        representation, (genomes, entries) = self.breeder.representation, self.archive.everyone()
+        representation.restore(state["learned"])
+        require(representation.accepts(genomes), "a genome")
+        lengths = np.diff(representation.lower(genomes).starts) if len(genomes) else 0
+        require(((entries["value"] >= 0) & (entries["value"] < lengths)).all(), "a genome's output")
+
+    def forget(self) -> None:
+        if guide := self.breeder.guide:
+            self.breeder = replace(self.breeder, guide=replace(guide, stock=None))
+
+    def prepare(self, generator: np.random.Generator) -> None:
+        if self.breeder.guide and not self.breeder.guide.stock and not self.archive.is_empty:
+            self.breeder = self.breeder.after(self.archive, [], generator)
 
     def formulas(self, candidates: Candidates) -> Programs:
         return self.to_user(scaled(*self._in_user_units(candidates)))

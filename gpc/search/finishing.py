@@ -16,7 +16,7 @@ from gpc.runtime.dataset import Dataset
 from gpc.runtime.fitting import Effort, fit_constants
 from gpc.runtime.losses import SQUARES
 from gpc.runtime.reweighting import fit_to_loss
-from gpc.search.budget import Clock
+from gpc.search.clock import Clock
 from gpc.search.shortening import shorten_constants
 from gpc.search.snapping import Snapper
 

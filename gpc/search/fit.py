@@ -1,9 +1,10 @@
 """From a table to a model: sample the rows, search, finish, score and choose."""
 
 import time
-from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -23,78 +24,105 @@ from gpc.representations.pipe import SampledTrees, learned_tables
 from gpc.runtime.choice import for_population, open_backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import loss_for
-from gpc.search.budget import Budget, Clock
+from gpc.search.budget import Budget
+from gpc.search.clock import Clock, Timeline
+from gpc.search.driver import run_search
 from gpc.search.finishing import Finisher
 from gpc.search.history import GENERATION, improvements
+from gpc.search.journal import Journal
 from gpc.search.judge import Judge
-from gpc.search.progress import Progress
+from gpc.search.progress import Watcher
 from gpc.search.result import Result
-from gpc.search.run import Search
 from gpc.search.sampling import Sample, weighted_rows
 from gpc.search.scores import Scorer
 from gpc.search.settings import Settings
 from gpc.search.shortlist import finish_drafts
+from gpc.search.supervision import Supervisor
 from gpc.search.task import Task
 from gpc.search.units import Units
 
 LEAST_ROWS = 3  # a line passes through any two
-_MOST_RESTARTS = 4
+_LEAST_SECONDS = 1e-3
 _FAIR_TRIAL = 1000  # formulas
 _SLACKS = (5e-5, 5e-4)  # the least and the most by which shortening may raise the loss
 
 
 def fit(
-    data: TrainingData, settings: Settings, on_progress: Callable[[Progress], None] | None = None
-) -> Result[Any]:
-    """A classifier if the data have classes."""
+    tables: Sequence[TrainingData],
+    settings: Settings,
+    watcher: Watcher | None = None,
+    journal: Journal | None = None,
+    scheduler: Any = None,
+) -> list[Result[Any]]:
+    """One for each target. They share the seed, and the time limit. Data with classes give a classifier."""
     settings.check()
-    settings = settings.seeded()
-    data = weighted_rows(data)
-    if len(data.y) < LEAST_ROWS:
-        raise InputError(
-            f"too few rows: a search needs at least {LEAST_ROWS}, and the data has {len(data.y)} sample(s)"
-        )
-    start = time.monotonic()
     with compile_timer() as compile_seconds:
-        clock = Clock(compile_seconds, settings.time_limit)
-        if data.classes:
-            from gpc.classification.fit import fit_classifier
-
-            result: Result[Any] = fit_classifier(data, settings, clock, on_progress)
-        elif settings.classic:
-            result = _Fit(data, settings, clock).deliver_classic(
-                run_classic(data, settings, clock, on_progress)
-            )
-        elif settings.mcu or settings.dtype:
-            from gpc.firmware.search import search_for_delivery
-
-            result = search_for_delivery(data, settings, clock, on_progress)
-        else:
-            result = search_formulas(data, settings, clock, on_progress)
-    model = (
-        result.model
-        if settings.classic or data.classes
-        else replace(result.model, history=improvements(result.history))
-    )
-    return result._replace(model=model, seconds=time.monotonic() - start)
+        clock, journal = (
+            Clock(timeline := Timeline(compile_seconds), settings.time_limit),
+            journal or Journal(),
+        )
+        settings, tables = journal.begin(tables, settings), [weighted_rows(data) for data in tables]
+        _check(tables, settings, scheduler)
+        with _connection(scheduler) as client, timeline.stopping_at_signals():
+            supervisor, results = Supervisor(clock, watcher, journal, client), list[Result[Any]]()
+            own = replace(settings, time_limit=settings.time_limit and settings.time_limit / len(tables))
+            for done, data in enumerate(tables):
+                seconds = own.time_limit and max((done + 1) * own.time_limit - clock.elapsed, _LEAST_SECONDS)
+                tried = sum(result.evaluations for result in results)
+                results.append(
+                    _fit_one(data, own, supervisor.part(seconds, done / len(tables), 1 / len(tables), tried))
+                )
+    return [result._replace(stopped_by=timeline.stopped_by) for result in results]
 
 
-def for_each_target(settings: Settings, tables: Sequence[TrainingData]) -> Settings:
-    """They share the seed, and the time limit if there is one. A later one must not fail after a search."""
-    settings.check()
-    count = len(tables)
-    for data in map(weighted_rows, tables if count > 1 else ()):
+def _check(tables: Sequence[TrainingData], settings: Settings, scheduler: Any) -> None:
+    """A later target must not fail after a search."""
+    if (count := len(tables[0].y)) < LEAST_ROWS:
+        raise InputError(
+            f"too few rows: a search needs at least {LEAST_ROWS}, and the data has {count} sample(s)"
+        )
+    if settings.classic and scheduler is not None:
+        raise InputError("a classic run has one population, and does not run on a cluster")
+    for data in tables if len(tables) > 1 else ():
         try:
             _dataset(replace(data, X=data.X[:, :1]), settings)
         except InputError as error:
             raise InputError(f"for the target {data.target!r}, {error}") from None
-    return replace(settings.seeded(), time_limit=settings.time_limit and settings.time_limit / count)
 
 
-def search_formulas(
-    data: TrainingData, settings: Settings, clock: Clock, on_progress: Callable[[Progress], None] | None
-) -> Result:
-    return _Fit(data, settings, clock).search(on_progress)
+def _connection(scheduler: Any) -> AbstractContextManager[Any]:
+    if scheduler is None:
+        return nullcontext()
+    if not find_spec("distributed"):
+        raise InputError("a search on a cluster needs Dask: pip install 'gpc[cluster]'")
+    from gpc.search.cluster import connection
+
+    return connection(scheduler)
+
+
+def _fit_one(data: TrainingData, settings: Settings, supervisor: Supervisor) -> Result[Any]:
+    start = time.monotonic()
+    if data.classes:
+        from gpc.classification.fit import fit_classifier
+
+        result: Result[Any] = fit_classifier(data, settings, supervisor)
+    elif settings.classic:
+        result = _Fit(data, settings, supervisor.clock).deliver_classic(
+            run_classic(data, settings, supervisor)
+        )
+    elif settings.mcu or settings.dtype:
+        from gpc.firmware.search import search_for_delivery
+
+        result = search_for_delivery(data, settings, supervisor)
+    else:
+        result = search_formulas(data, settings, supervisor)
+    if not (settings.classic or data.classes):
+        result = result._replace(model=replace(result.model, history=improvements(result.history)))
+    return result._replace(seconds=time.monotonic() - start)
+
+
+def search_formulas(data: TrainingData, settings: Settings, supervisor: Supervisor) -> Result:
+    return _Fit(data, settings, supervisor.clock).search(supervisor)
 
 
 def admitted_starts(data: TrainingData, settings: Settings, formulas: Iterable[str]) -> list[str]:
@@ -114,7 +142,7 @@ def _dataset(data: TrainingData, settings: Settings) -> Dataset:
 
 
 def classic_model(algorithm: Algorithm[Genome], settings: Settings) -> Model:
-    return _Fit(algorithm.problem.data, settings, Clock(lambda: 0.0, None)).deliver_classic(algorithm).model
+    return _Fit(algorithm.problem.data, settings, Clock(Timeline())).deliver_classic(algorithm).model
 
 
 class _Fit:
@@ -125,26 +153,23 @@ class _Fit:
         self.backend = open_backend(for_population(settings.backend))
         self.generator = np.random.default_rng(settings.random_state)
         self.scorer = Scorer(self.everything, data.weights, self.backend)
-        self.sample, self._restarts = Sample(data, self.generator, settings.time_limit), 0
+        self.sample = Sample(data, self.generator, self.everything, settings.time_limit)
         self._judge = Judge(data, self.everything, settings, self.backend)
         self.task = Task(
             self.sample.data,
             Units.of(data, self.loss),
             settings,
             self.loss,
-            self.backend,
             self._judge.starts(),
         )
 
-    def search(self, on_progress: Callable[[Progress], None] | None) -> Result:
+    def search(self, supervisor: Supervisor) -> Result:
         columns = self.task.units.columns
         if len(columns) == 0 or self.everything.deviation == 0:
             return Result(self._deliver(allocate(0, 0, 0)), 0, np.empty(0, GENERATION), None, None)
-        budget, search = Budget(self.settings, len(self.data.y), self.clock), None
-        while search is None or search.must_start_again:
-            self.task = replace(self.task, sample=self.sample.data)
-            search = Search(self.task, budget, self.generator)
-            history = search.run(on_progress, self._must_restart)
+        budget = Budget.of(self.settings, len(self.data.y), self.clock)
+        search = run_search(self.task, self.sample, budget, self.generator, supervisor)
+        self.task = search.task
         if search.team.evolution.archive.is_empty and budget.spent >= _FAIR_TRIAL:
             if self.loss.typical:
                 raise InputError(
@@ -163,18 +188,11 @@ class _Fit:
         )
         return Result(
             self._deliver(concatenate([self.task.starts, search.team.drafts()])),
-            budget.spent,
-            history,
+            budget.evaluations,
+            search.history,
             None,
             tables,
         )
-
-    def _must_restart(self, best: Programs) -> bool:
-        if self.sample.is_whole or self._restarts == _MOST_RESTARTS:
-            return False
-        has_grown = self.sample.add_rows_that_break(best, self.everything, self.backend)
-        self._restarts += has_grown
-        return has_grown
 
     def deliver_classic(self, algorithm: Algorithm[Genome]) -> Result:
         """The best individual, simplified but with the function that evolution gave it."""

@@ -10,7 +10,7 @@ from gpc.codegen.kernels import helper, item, kernel, subroutine
 from gpc.codegen.passes.hashing import mix
 from gpc.codegen.passes.writing import Record
 
-_MOST_KEPT = 200
+_MOST_KEPT, _MOST_RECORDS = 200, 2048  # by a model, and by a search
 
 GENERATION = np.dtype(
     [
@@ -75,6 +75,14 @@ def _is_new(error: float, sieve: Floats) -> bool:
             return True
         place = (place + 1) & mask
     return False
+
+
+def thinned(history: History) -> History:
+    """Every second generation, then every fourth and so on, so that a long search needs no more memory."""
+    stride = 1 << (int(history["generation"].max(initial=0)) // _MOST_RECORDS).bit_length()
+    is_kept = history["generation"] % stride == 0
+    is_kept[-1:] = True
+    return np.compress(is_kept, history)
 
 
 def improvements(history: History) -> dict[str, tuple[float, ...]]:

@@ -7,7 +7,7 @@ from gpc.codegen.ir import Floats, Programs
 from gpc.codegen.parser import parse
 from gpc.codegen.passes.inlining import inline
 from gpc.codegen.passes.templates import wrap
-from gpc.laws.forms import FIRST_EXPONENT, HEAD, Alphabet
+from gpc.laws.forms import FIRST_EXPONENT, HEAD, Alphabet, are_sound
 from gpc.laws.lowering import lower
 from gpc.laws.reading import forms_of
 from gpc.laws.variation import blank_forms
@@ -16,6 +16,7 @@ from gpc.runtime.losses import LOSSES
 from gpc.search.archive import ISLANDS, Archive, Candidates
 from gpc.search.form_breeding import MOST_COMPLEXITY, FormBreeder
 from gpc.search.scaling import shifted
+from gpc.search.state import State, require
 from gpc.search.strand import Strand
 from gpc.search.task import Task
 from gpc.search.units import centre_of
@@ -33,14 +34,15 @@ _SECONDS, _SECONDS_PER_INPUT = 45e-6, 11e-6  # for a child
 class Hunt(Strand):
     breeder: FormBreeder
 
-    def __init__(self, task: Task, generator: np.random.Generator, is_noiseless: bool = False) -> None:
+    def __init__(self, task: Task, seed: int, is_noiseless: bool = False) -> None:
+        self.seed = seed  # which chooses its rows
         self.units, self.to_user, sample = task.units, task.to_user, task.sample
         X, self.row = self.units.for_search(sample).X, sample.X[0]
         self.macros = task.settings.macros()
         self.alphabet = Alphabet.of(task.settings.operator_names(), X, self.macros.names)
         self.centre = centre_of(sample.y.min(), sample.y.max())
         self.scale = power_of_two_near(float(np.abs(sample.y - self.centre).mean()))
-        rows = generator.permutation(len(X))[: _NOISELESS_ROWS if is_noiseless else _ROWS]
+        rows = np.random.default_rng(seed).permutation(len(X))[: _NOISELESS_ROWS if is_noiseless else _ROWS]
         X, y = X[rows] / np.exp(self.alphabet.log_scales), (sample.y[rows] - self.centre) / self.scale
         weights = evened_weights(y, None if sample.weights is None else sample.weights[rows])
         data = Dataset(np.hstack([X, _logarithms(X)]), y, weights, LOSSES["mse"], FLOAT64)
@@ -58,6 +60,13 @@ class Hunt(Strand):
     def suits(task: Task) -> bool:
         has_operators = set(task.settings.operator_names()) >= _NEEDED_OPERATORS
         return task.has_extras and has_operators and not task.loss.deviance
+
+    def state(self) -> State:
+        return super().state() | {"seed": self.seed, "columns": self.units.columns.tolist()}
+
+    def restore(self, state: State) -> None:
+        super().restore(state)
+        require(are_sound(self.archive.everyone().genomes, self.alphabet), "a form")
 
     def adopt(self, formula: Programs, generator: np.random.Generator) -> None:
         """Take in what another strand found, on a random island."""

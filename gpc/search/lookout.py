@@ -1,6 +1,7 @@
 """Choosing the views that are worth strands of their own."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from gpc.laws.symmetry import Reduction, find_reduction
 from gpc.search.evolution import Evolution
 from gpc.search.hunt import MOST_INPUTS, Hunt, evened_weights
 from gpc.search.sampling import rows_of
+from gpc.search.state import State, new_seed
 from gpc.search.strand import Strand
 from gpc.search.task import Task
 from gpc.search.views import SAME, TRANSFORMS, View
@@ -25,37 +27,66 @@ _ROWS = 256
 _MOST_INPUTS_TO_REDUCE = 100
 
 
+class _Site(NamedTuple):
+    seed: int  # of its rows
+    error: float
+    shares: Shares
+
+
 class Lookout:
     def __init__(self, task: Task, generator: np.random.Generator) -> None:
         self.task, self.generator = task, generator
-        self.in_use: Shares = {}
         self._reduction: Reduction | None = None
-        self._known: dict[View, Shares] = {}
+        self._known: dict[View, _Site] = {}
+        self._views: list[View] = []  # in use
 
     @property
     def strands(self) -> list[Strand]:
-        return [strand for shares in self._known.values() for strand in shares]
+        return [strand for site in self._known.values() for strand in site.shares]
+
+    @property
+    def in_use(self) -> Shares:
+        return {strand: share for view in self._views for strand, share in self._known[view].shares.items()}
 
     def look(self, best: Programs, error: float, effort: float) -> None:
         """`error` is that of the best formula, as a share of the target's deviation."""
-        sample = self.task.sample
-        rows = rows_of(sample, self.generator.permutation(len(sample.y))[:_ROWS])
-        if len(sample.inputs) <= _MOST_INPUTS_TO_REDUCE:
+        rows = self._rows(seed := new_seed(self.generator))
+        if len(rows.inputs) <= _MOST_INPUTS_TO_REDUCE:
             evened = replace(rows, weights=evened_weights(rows.y, rows.weights))
             self._reduction = find_reduction(best, evened, error, self.task.backend) or self._reduction
         views = [View(None, SAME, is_centred=True)] + [View(self._reduction, SAME)] * bool(self._reduction)
         views += [View(self._reduction, transform) for transform in TRANSFORMS if effort > _TRANSFORMS_FROM]
-        self._known |= {
-            view: self._strands_for(view, rows, error) for view in views if view not in self._known
-        }
-        self.in_use = {strand: share for view in views for strand, share in self._known[view].items()}
+        self._known |= {view: self._site(view, seed, error) for view in views if view not in self._known}
+        self._views = views
 
-    def _strands_for(self, view: View, rows: TrainingData, error: float) -> Shares:
+    def state(self) -> State:
+        sites = [
+            {"view": view.state(), "seed": seed, "error": error, "strands": [each.state() for each in shares]}
+            for view, (seed, error, shares) in self._known.items()
+        ]
+        return {"sites": sites, "in_use": [list(self._known).index(view) for view in self._views]}
+
+    def restore(self, state: State) -> None:
+        for saved in state["sites"]:
+            view = View.restored(saved["view"], len(self.task.sample.inputs))
+            self._known[view] = site = self._site(view, int(saved["seed"]), float(saved["error"]))
+            for strand, own in zip(site.shares, saved["strands"], strict=True):
+                strand.restore(own)
+        self._views = [list(self._known)[place] for place in state["in_use"]]
+        self._reduction = self._views[-1].reduction if self._views else None
+
+    def _rows(self, seed: int) -> TrainingData:
+        return rows_of(
+            self.task.sample, np.random.default_rng(seed).permutation(len(self.task.sample.y))[:_ROWS]
+        )
+
+    def _site(self, view: View, seed: int, error: float) -> _Site:
+        rows = self._rows(seed)
         task = view.task(
             self.task, rows, evened_weights(rows.y, rows.weights), error * self.task.data.deviation
         )
         if task is None or len(task.units.columns) > MOST_INPUTS:
-            return {}
+            return _Site(seed, error, {})
         share = _PLAIN if view.transform == SAME else _TRANSFORMED
-        hunt = Hunt(task, self.generator, is_noiseless=error < _NOISELESS)
-        return {hunt: share, Evolution(task, FLOAT32, self.generator): share * _EVOLUTION_BESIDE_IT}
+        hunt, evolution = Hunt(task, seed, error < _NOISELESS), Evolution(task, FLOAT32, self.generator)
+        return _Site(seed, error, {hunt: share, evolution: share * _EVOLUTION_BESIDE_IT})

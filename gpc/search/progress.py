@@ -1,12 +1,10 @@
 """What a running search tells whoever is watching."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gpc.codegen.emit.formula import format_formula
 from gpc.codegen.ir import Programs, with_own_code
-
-REPORT_SECONDS = 0.1
 
 
 class Progress(NamedTuple):
@@ -15,6 +13,9 @@ class Progress(NamedTuple):
     loss: float  # of the best formula so far, in the target's units; its fitness in a classic run
     formula: str
     loss_name: str | None = None  # if it is not the loss that the user chose
+
+
+Watcher = Callable[[Progress], None]
 
 
 def rough_formula(program: Programs, inputs: Sequence[str]) -> str:

@@ -1,5 +1,6 @@
 """What a fit delivers."""
 
+from signal import Signals
 from typing import NamedTuple
 
 from gpc.classifier import Classifier
@@ -16,6 +17,7 @@ class Result[Found: Model | Classifier = Model](NamedTuple):
     genome: Genome | None  # of a classic run's best individual
     tables: dict[tuple[int, ...], Table] | None  # PIPE's
     seconds: float = 0.0
+    stopped_by: Signals | None = None
 
     @property
     def tolerance_reached(self) -> bool | None:

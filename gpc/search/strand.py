@@ -1,4 +1,4 @@
-"""A strand is one population with its way of breeding. A search has one or two, which take turns."""
+"""A strand is one population with its way of breeding. A search has a few, which take turns."""
 
 import math
 from abc import ABC, abstractmethod
@@ -14,6 +14,7 @@ from gpc.codegen.ir import Programs
 from gpc.representations.randomness import Streams, new_streams
 from gpc.runtime.workers import shares
 from gpc.search.archive import Archive, Candidates
+from gpc.search.state import State, require
 
 _UNDER_WAY = 2  # generations, each with its share of the threads, so that none waits while one is admitted
 _LEAST_SHARE = 64
@@ -34,6 +35,29 @@ class Strand(ABC):
         self.seconds_each = seconds_each  # for a child; a fixed estimate
         self.effort = 0.0  # in such seconds
         self.best_loss = math.inf  # by the user's measure and in the user's units
+        self.reviewed = math.inf, 0  # the loss and size of the best entry when the search last looked
+        self.is_stuck = False  # at its own goal, which is short of the task's
+
+    def state(self) -> State:
+        own = {"effort": self.effort, "best_loss": self.best_loss, "reviewed": self.reviewed}
+        return own | {"is_stuck": self.is_stuck, "archive": self.archive.state()}
+
+    def restore(self, state: State) -> None:
+        """A subclass checks the genomes."""
+        self.effort, self.best_loss, self.is_stuck = (
+            float(state["effort"]),
+            float(state["best_loss"]),
+            bool(state["is_stuck"]),
+        )
+        self.reviewed = float(state["reviewed"][0]), int(state["reviewed"][1])
+        self.archive = self.archive.restored(state["archive"])
+        require(0 <= self.effort < math.inf, "a strand")
+
+    def forget(self) -> None:  # noqa: B027
+        """All that the state leaves out."""
+
+    def prepare(self, generator: np.random.Generator) -> None:  # noqa: B027
+        """For a generation, make anew what was forgotten."""
 
     @abstractmethod
     def formulas(self, candidates: Candidates) -> Programs:
@@ -62,6 +86,7 @@ def evolve(orders: Iterator[Order], generator: np.random.Generator, threads: int
         while True:
             while len(under_way) < _UNDER_WAY and (order := next(orders, None)):
                 strand, size = order
+                strand.prepare(generator)
                 streams, parts = (
                     new_streams(generator, size),
                     shares(size, min(-(-threads // _UNDER_WAY), size // _LEAST_SHARE)),

@@ -10,7 +10,7 @@ from gpc.codegen.floats import FLOAT32, FLOAT64, FloatFormat
 from gpc.codegen.ir import Floats, Programs
 from gpc.data.arrays import TrainingData
 from gpc.runtime.backend import Backend
-from gpc.runtime.choice import for_population
+from gpc.runtime.choice import for_population, open_backend
 from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import Loss
 from gpc.search.settings import Settings
@@ -22,17 +22,22 @@ _FEWEST_DIGITS, _MOST_DIGITS = 7, 15  # fewer are as likely to be a true rounded
 _PROBED_ROWS = 64
 
 
+def _as_they_are(programs: Programs) -> Programs:
+    return programs
+
+
 @dataclass(frozen=True)
 class Task:
     sample: TrainingData  # the rows that the search sees
     units: Units
     settings: Settings
     loss: Loss
-    backend: Backend
-    starts: Programs  # the user's starting formulas
-    to_user: Callable[[Programs], Programs] = lambda programs: (
-        programs
-    )  # if this task stands in for the user's
+    starts: Programs  # formulas to begin from
+    to_user: Callable[[Programs], Programs] = _as_they_are  # if this task stands in for the user's
+
+    @cached_property
+    def backend(self) -> Backend:
+        return open_backend(for_population(self.settings.backend))
 
     @cached_property
     def data(self) -> Dataset:

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from gpc.codegen.floats import FLOAT64
-from gpc.codegen.ir import Programs, concatenate, used_columns
+from gpc.codegen.floats import FLOAT64, float_format
+from gpc.codegen.ir import Indexes, Programs, allocate, concatenate, used_columns
 from gpc.search.budget import Budget
 from gpc.search.evolution import Evolution
 from gpc.search.hunt import MOST_INPUTS, Hunt
 from gpc.search.linear_drafts import linear_drafts
 from gpc.search.lookout import Lookout, Shares
+from gpc.search.state import State, new_seed, require
 from gpc.search.strand import Order, Strand
 from gpc.search.task import Task
 
@@ -28,8 +29,7 @@ class Team:
         self.task, self.generator = task, generator
         self.evolution, self._lookout = Evolution(task, task.first_form, generator), Lookout(task, generator)
         self._is_wide = len(task.units.columns) > MOST_INPUTS
-        self.hunt = Hunt(task, generator) if Hunt.suits(task) and not self._is_wide else None
-        self._stuck: set[Strand] = set()
+        self.hunt = Hunt(task, new_seed(generator)) if Hunt.suits(task) and not self._is_wide else None
         self._retired: list[Strand] = []
         self._next_look = _FIRST_LOOK
 
@@ -48,7 +48,9 @@ class Team:
         )
 
     def orders(self, budget: Budget) -> Iterator[Order]:
-        """The strand that is furthest behind its share goes next."""
+        """For an epoch. The strand that is furthest behind its share goes next."""
+        for strand in self.strands:
+            strand.forget()
         turns: dict[Strand, float] = {}
         while True:
             shares = self._shares()
@@ -61,6 +63,38 @@ class Team:
             turns[strand] += size * strand.seconds_each / shares[strand]
             yield strand, size
 
+    def state(self) -> State:
+        return {
+            "evolution": self.evolution.state(),
+            "hunt": self.hunt and self.hunt.state(),
+            "retired": [strand.state() for strand in self._retired],
+            "lookout": self._lookout.state(),
+            "next_look": self._next_look,
+        }
+
+    def restore(self, state: State) -> None:
+        self.evolution = self._restored_evolution(state["evolution"])
+        self.hunt = self._restored_hunt(state["hunt"]) if state["hunt"] else None
+        self._retired = [
+            self._restored_evolution(each) if "form" in each else self._restored_hunt(each)
+            for each in state["retired"]
+        ]
+        self._lookout.restore(state["lookout"])
+        self._next_look = float(state["next_look"])
+
+    def _restored_evolution(self, state: State) -> Evolution:
+        evolution = Evolution(
+            replace(self.task, starts=allocate(0, 0, 0)), float_format(state["form"]), self.generator
+        )
+        evolution.restore(state)
+        return evolution
+
+    def _restored_hunt(self, state: State) -> Hunt:
+        require(0 < len(state["columns"]) <= MOST_INPUTS, "a hunt")
+        hunt = self._new_hunt(np.array(state["columns"], np.int64), int(state["seed"]))
+        hunt.restore(state)
+        return hunt
+
     def share_news(self, strand: Strand, formula: Programs) -> None:
         if self.hunt and strand is not self.hunt and self._is_lawlike:
             self.hunt.adopt(formula, self.generator)
@@ -72,7 +106,7 @@ class Team:
         if strand is self.evolution and self.evolution.lacks_digits:
             self._retired.append(strand)
             self.evolution = Evolution(self.task, FLOAT64, self.generator)
-        self._stuck.add(strand)
+        strand.is_stuck = True
 
     def think_again(self, best: Programs) -> None:
         """Now and then, once there is a formula so good that a law may lie behind it."""
@@ -92,16 +126,17 @@ class Team:
             self.hunt and set(columns) <= set(self.hunt.units.columns)
         ):
             self._retired += filter(None, [self.hunt])
-            self.hunt = Hunt(replace(self.task, units=self.task.units.only(columns)), self.generator)
+            self.hunt = self._new_hunt(columns, new_seed(self.generator))
+
+    def _new_hunt(self, columns: Indexes, seed: int) -> Hunt:
+        return Hunt(replace(self.task, units=self.task.units.only(columns)), seed)
 
     def _shares(self) -> Shares:
         if self.hunt is None:
             return {self.evolution: 1.0}
         if self.hunt.best_loss <= self.task.exact_loss:  # what is left is to tidy up
             return {self.evolution: 1.0, self.hunt: _HUNT_SOLVED}
-        helpers = {
-            strand: share for strand, share in self._lookout.in_use.items() if strand not in self._stuck
-        }
+        helpers = {strand: share for strand, share in self._lookout.in_use.items() if not strand.is_stuck}
         return {self.evolution: 1.0, self.hunt: self._hunt_share(self.hunt), **helpers}
 
     def _hunt_share(self, hunt: Hunt) -> float:

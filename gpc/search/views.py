@@ -12,6 +12,7 @@ from gpc.data.arrays import TrainingData
 from gpc.laws.symmetry import Reduction
 from gpc.runtime import interpreter
 from gpc.runtime.losses import LOSSES
+from gpc.search.state import State, require
 from gpc.search.task import Task
 from gpc.search.units import Units
 
@@ -44,6 +45,19 @@ class View:
     transform: Transform
     is_centred: bool = False  # inputs are measured from their lower end, even where their offset is moderate
 
+    def state(self) -> State:
+        exponents = self.reduction and [self.reduction.outer, *self.reduction.groups]
+        return {"exponents": exponents, "transform": self.transform.forwards, "is_centred": self.is_centred}
+
+    @classmethod
+    def restored(cls, state: State, input_count: int) -> View:
+        lines = [tuple(map(float, line)) for line in state["exponents"] or ()]
+        require(all(len(line) == input_count and np.isfinite(line).all() for line in lines), "a view")
+        transform = {each.forwards: each for each in (SAME, *TRANSFORMS)}[state["transform"]]
+        return cls(
+            Reduction(lines[0], tuple(lines[1:])) if lines else None, transform, bool(state["is_centred"])
+        )
+
     def task(self, task: Task, rows: TrainingData, evened_weights: Floats, error: float) -> Task | None:
         """None if the rows do not allow it. `error` is in the target's units."""
         X, outer = self.reduction.apply(rows.X) if self.reduction else (rows.X, np.ones(len(rows.y)))
@@ -72,7 +86,6 @@ class View:
             units,
             settings,
             loss,
-            task.backend,
             allocate(0, 0, 0),
             lambda formulas: self._undo(formulas, scale),
         )
