@@ -22,7 +22,9 @@ from gpc.search.units import Units
 _DOUBT = 0.05  # rows of each side that are taken to be mislabelled, so that no constant runs to infinity
 _SEPARATED_NATS = 4.0  # a formula whose whole loss is below this leaves nothing to find but a smaller one
 _DRAFTS_OF_A_SIZE = 4  # some may have poles
-THRIFTS = (1.0, 0.5, 2.0, 0.25, 4.0, 0.1, 0.0)  # what a nat of description counts for, beside one of misfit
+# What a nat of description counts for, beside one of misfit.
+LIKELY_THRIFTS = (1.0, 0.5)
+THRIFTS = (*LIKELY_THRIFTS, 2.0, 0.25, 4.0, 0.1, 0.0)
 
 
 class Evolved(NamedTuple):

@@ -1,11 +1,11 @@
 """From a table with labels to a classifier."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from gpc.classification.evolving import THRIFTS, evolve_log_odds
+from gpc.classification.evolving import LIKELY_THRIFTS, THRIFTS, evolve_log_odds
 from gpc.classification.pool import Pool
 from gpc.classification.selection import Candidate, Selection
 from gpc.classification.softmax import Problem, Softmax
@@ -61,18 +61,18 @@ class _Fit:
         self.backend = open_backend(for_population(settings.backend))
         self.generator = np.random.default_rng(settings.random_state)
         self.sample = stratified_rows(data, _WEIGHED_ROWS, self.generator)
-        self.pool, self.evaluations, self.histories = (
-            Pool(self.sample, settings.macros()),
-            0,
-            [np.empty(0, GENERATION)],
-        )
+        self.pool = Pool(self.sample, settings.macros())
+        self.evaluations, self.histories = 0, [np.empty(0, GENERATION)]
+        # Of two classes, the first has a score of zero.
+        self.scored = [1] if len(data.classes) == 2 else list(range(len(data.classes)))
         everything = Dataset(data.X, data.y, data.weights, LOSSES["mse"], FLOAT64)
         self.judge = Judge(data, everything, settings, self.backend)
 
     def run(self, supervisor: Supervisor) -> Result[Classifier]:
-        count = len(self.data.classes)
-        places = [1] if count == 2 else np.unique(self.data.y).astype(int).tolist()
-        found = dict(self._evolve(places, supervisor)) if any(self.pool.inputs) else {}
+        places = [place for place in self.scored if place in self.data.y] if any(self.pool.inputs) else []
+        found = {
+            place: self._evolve(place, turn, len(places), supervisor) for turn, place in enumerate(places)
+        }
         candidates, chosen = self._selection().front(self._starts(found))
         model = self._classifier(chosen)
         others = [
@@ -81,31 +81,30 @@ class _Fit:
         model = replace(model, front=_front(model, others))
         return Result(model, self.evaluations, np.concatenate(self.histories), None, None)
 
-    def _evolve(self, places: Sequence[int], supervisor: Supervisor) -> Iterator[tuple[int, list[list[int]]]]:
-        """For each class, the terms of its best formula at each thrift."""
-        for turn, place in enumerate(places):
-            labelled = replace(self.sample, y=(self.sample.y == place).astype(float))
-            rows = stratified_rows(labelled, _SEARCHED_ROWS, self.generator)
-            seconds = max(_SEARCH_SHARE * self.clock.limit - self.clock.elapsed, 1e-3) / (len(places) - turn)
-            part = supervisor.part(seconds, turn / len(places), 1 / len(places), self.evaluations, "log")
-            budget = Budget.of(self.settings, len(rows.y), part.clock, 1 / len(places))
-            formulas, history = evolve_log_odds(rows, self.judge, budget, self.generator, part)
-            history["evaluations"] += self.evaluations
-            self.evaluations += budget.evaluations
-            self.histories.append(history)
-            each = (section(formulas, index, index + 1) for index in range(len(formulas.outputs)))
-            yield place, list(map(self.pool.add_terms_of, each))
+    def _evolve(self, place: int, turn: int, turns: int, supervisor: Supervisor) -> list[list[int]]:
+        """The terms of a class's best formula at each thrift."""
+        labelled = replace(self.sample, y=(self.sample.y == place).astype(float))
+        rows = stratified_rows(labelled, _SEARCHED_ROWS, self.generator)
+        seconds = max(_SEARCH_SHARE * self.clock.limit - self.clock.elapsed, 1e-3) / (turns - turn)
+        part = supervisor.part(seconds, turn / turns, 1 / turns, self.evaluations, "log")
+        budget = Budget.of(self.settings, len(rows.y), part.clock, 1 / turns)
+        formulas, history = evolve_log_odds(rows, self.judge, budget, self.generator, part)
+        history["evaluations"] += self.evaluations
+        self.evaluations += budget.evaluations
+        self.histories.append(history)
+        return [self.pool.add_terms_of(section(formulas, at, at + 1)) for at in range(len(formulas.outputs))]
 
     def _starts(self, found: dict[int, list[list[int]]]) -> list[Flags]:
-        """All inputs; each thrift's evolved terms; and the inputs beside the first two of those."""
+        """All inputs; each thrift's evolved terms; and both together. The likeliest come first."""
         offsets = np.zeros((len(self.pool.terms), len(self.data.classes)), np.bool_)
-        offsets[0, len(self.data.classes) == 2 :] = True
+        offsets[0, self.scored] = True
         linear, evolved = offsets.copy(), [offsets.copy() for _ in THRIFTS]
         linear[self.pool.inputs] = offsets[0]
         for place, by_thrift in found.items():
             for mask, terms in zip(evolved, by_thrift, strict=False):
                 mask[terms, place] = True
-        masks = [linear, *evolved[:2], *(linear | mask for mask in evolved[:2]), *evolved[2:]]
+        likely = evolved[: len(LIKELY_THRIFTS)]
+        masks = [linear, *likely, *(linear | mask for mask in likely), *evolved]
         return list({mask.tobytes(): mask for mask in masks}.values())
 
     def _selection(self) -> Selection:

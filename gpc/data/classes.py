@@ -61,6 +61,7 @@ def _labels(sheet: Sheet, classes: Sequence[Label], reading: Reading) -> list[La
     cells = list(map(str, column.cells))
     if not any(isinstance(each, str) for each in classes) and all(map(_suits_numbers, cells)):
         values = numbers(sheet, column, reading).tolist()
+        _note_merged_fractions(cells, values, reading)
         kind = int if all(value.is_integer() for value in values if not np.isnan(value)) else float
         return [None if np.isnan(value) else kind(value) for value in values]
     known = {str(each).strip(): each for each in classes}
@@ -72,6 +73,16 @@ def _labels(sheet: Sheet, classes: Sequence[Label], reading: Reading) -> list[La
         if not (cell or reading.skip_missing):
             raise sheet.missing_cell(column.name, row)
     return [known.get(cell, _number_among(cell, classes)) if cell else None for cell in cells]
+
+
+def _note_merged_fractions(cells: list[str], values: list[float], reading: Reading) -> None:
+    """1 and 1.0 are surely one class, but 1.1 and 1.10 may be two sections or versions."""
+    firsts: dict[float, str] = {}
+    for cell, value in zip(cells, values, strict=True):
+        if not value.is_integer() and (first := firsts.setdefault(value, cell)) != cell:
+            reading.note(
+                f"Took {first!r} and {cell!r} for one class; if they are two, put a letter before each."
+            )
 
 
 def _suits_numbers(cell: str) -> bool:

@@ -18,7 +18,6 @@ from itertools import islice
 from typing import TextIO
 
 from gpc.codegen.errors import InputError
-from gpc.codegen.names import printable
 from gpc.data.cells import Column, Record, Sheet
 from gpc.data.numerals import with_marks
 from gpc.data.reading import Reading
@@ -113,4 +112,4 @@ def _records(text: str, first_line: int, separator: str, source: str) -> Iterato
             yield Record(line, cells)
             line = first_line + reader.line_num
     except csv.Error as error:
-        raise InputError(f"{source}, row {line}: check the quotes ({printable(str(error))})") from error
+        raise InputError(f"{source}, row {line}: check the quotes; each must enclose a whole cell") from error

@@ -45,7 +45,7 @@ def row_batches(sheet: Sheet, roles: Roles, reading: Reading) -> Iterator[Floats
     _tell(sheet, [f"Left out {counted(gaps, 'empty row')} in {sheet.source}."] if gaps else [], reading)
 
 
-def data_by_target(sheet: Sheet, roles: Roles, reading: Reading) -> list[TrainingData]:
+def training_tables(sheet: Sheet, roles: Roles, reading: Reading) -> list[TrainingData]:
     columns, spellings = _columns(sheet, roles), Spellings()
     rows, lines = _joined(_parts(sheet, columns, spellings, reading), roles.names, sheet.row_count)
     width = len(roles.inputs)

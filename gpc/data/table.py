@@ -11,7 +11,7 @@ from gpc.data.cells import Column, Sheet, counted
 from gpc.data.formats import open_sheet
 from gpc.data.numerals import fault_of, is_missing, is_number
 from gpc.data.reading import UNAIDED, Reading
-from gpc.data.rows import Roles, data_by_target, row_batches
+from gpc.data.rows import Roles, row_batches, training_tables
 from gpc.files import FilePath
 
 _NO_NAME = re.compile(r"|Unnamed: \d+")  # the second is an index that pandas has saved twice
@@ -43,8 +43,6 @@ def read_data_by_target(
     as_labels: bool = False,
 ) -> list[TrainingData]:
     """All keep the same rows. Only the first target can be read as labels."""
-    if len(set(targets)) < len(targets):
-        raise InputError("a target is named twice")
     _check_roles(targets, weights, inputs, excluded)
     with open_sheet(path, reading) as sheet:
         _check_has_columns(sheet)
@@ -59,7 +57,7 @@ def read_data_by_target(
         if not sheet.has_header:
             note = f"{sheet.source} has no header, so its columns are named {listed(sheet.names)}."
             sheet = _noting(sheet, note)
-        return data_by_target(
+        return training_tables(
             sheet, Roles(inputs, inputs, targets, weights, () if as_labels else None), reading
         )
 
@@ -82,9 +80,9 @@ def read_data_for(
         _check_roles([target], weights)
         for name in filter(used_inputs.__contains__, (target, weights)):
             raise InputError(f"the column {name!r} is an input of the model")
-        return data_by_target(sheet, Roles(inputs, used_inputs, [target], weights, classes or None), reading)[
-            0
-        ]
+        return training_tables(
+            sheet, Roles(inputs, used_inputs, [target], weights, classes or None), reading
+        )[0]
 
 
 def read_row_batches(

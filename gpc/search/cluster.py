@@ -10,10 +10,11 @@ from concurrent.futures import CancelledError
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from queue import Empty, SimpleQueue
+from typing import NamedTuple
 
 import numpy as np
-from distributed import Client, Future, KilledWorker, wait
+from distributed import Client, Future, KilledWorker
 
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Programs, concatenate
@@ -106,7 +107,7 @@ class Archipelago:
         client: Client,
     ) -> None:
         self.task, self.budget, self.generator, self.client = task, budget, generator, client
-        self.count = _thread_count(client)
+        self.count, self._done = _thread_count(client), SimpleQueue[Future]()
         restored = (Search(task, budget, np.random.default_rng(), state) for state in states)
         self.reports = dict(enumerate(map(_report, restored)))
         left = max(budget.most_children - budget.spent, 0)
@@ -122,7 +123,7 @@ class Archipelago:
         for island in range(self.count):
             self._send(island, held, running)
         while running and (self.budget.seconds_left > 0 or not self.reports):
-            for future in _finished(running):
+            for future in self._finished():
                 try:
                     self._take(island := running.pop(future), future.result())
                 except (KilledWorker, CancelledError, OSError) as error:
@@ -161,7 +162,14 @@ class Archipelago:
             max(self.budget.effort_left, 1e-3),
             max(seconds, 1e-3),
         )
-        running[self.client.submit(partial(run_epoch, order=order), held, pure=False)] = island
+        future = self.client.submit(partial(run_epoch, order=order), held, pure=False)
+        running[future] = island
+        future.add_done_callback(self._done.put)
+
+    def _finished(self) -> Iterator[Future]:
+        """The next one, if it comes soon."""
+        with suppress(Empty):
+            yield self._done.get(timeout=_POLL_SECONDS)
 
     def _take(self, island: int, report: Report) -> None:
         """The default budget holds for each island, so a cluster takes as long as one core and does more."""
@@ -197,9 +205,3 @@ def _thread_count(client: Client) -> int:
     except TimeoutError:
         raise InputError(f"the Dask cluster still has no workers after {_SECONDS_FOR_WORKERS} s") from None
     return max(sum(client.nthreads().values()), 1)
-
-
-def _finished(running: dict[Future, int]) -> list[Any]:
-    with suppress(TimeoutError, CancelledError):
-        wait(list(running), _POLL_SECONDS, "FIRST_COMPLETED")
-    return [future for future in running if future.done()]

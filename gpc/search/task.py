@@ -1,7 +1,7 @@
 """What all parts of one search have in common."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 import numpy as np
@@ -34,6 +34,10 @@ class Task:
     loss: Loss
     starts: Programs  # formulas to begin from
     to_user: Callable[[Programs], Programs] = _as_they_are  # if this task stands in for the user's
+
+    def __getstate__(self) -> dict[str, object]:
+        """For a worker, which makes its own back end."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @cached_property
     def backend(self) -> Backend:

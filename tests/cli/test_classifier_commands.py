@@ -83,3 +83,12 @@ def test_the_report_has_the_confusion_table_and_the_code(gpc):
 def test_refit_and_bench_refuse(refusal):
     assert "this is a classifier" in refusal("refit", "kinds.json", "kinds.csv")
     assert "this is a classifier" in refusal("bench", "kinds.json")
+
+
+def test_fit_classifies_and_says_which_labels_it_merges(gpc):
+    rows = [f"{row},{'2' if row > 40 else '1.10' if row % 2 else '1.1'}" for row in range(80)]
+    Path("labels.csv").write_text("\n".join(["a,y", *rows]))
+    status, out, err = gpc("fit", "labels.csv", "--task", "classify", "--max-evaluations", 300, "--seed", 0)
+    assert status == 0
+    assert "accuracy 1," in out
+    assert "Took '1.1' and '1.10' for one class" in err

@@ -62,7 +62,7 @@ def test_the_commands_take_the_whole_or_one_target(gpc, refusal):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (("--target", "y", "--target", "y"), "named twice"),
+        (("--target", "y", "--target", "y"), "the target twice"),
         (("--target", "y", "--target", "z"), "no column 'z'"),
         (("--target", "y", "--target", "a", "--input", "a"), "both the target and an input"),
     ],
