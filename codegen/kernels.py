@@ -7,6 +7,7 @@ an array costs no atomic reference count, which would otherwise dominate small l
 import functools
 import hashlib
 import inspect
+import pickle
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -16,21 +17,24 @@ from typing import Any, cast
 
 import numba
 import numpy as np
-from numba.core import event
-from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core import event, serialize
+from numba.core.caching import NullCache
+from numba.core.compiler import CompileResult
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 from gpc.codegen import ir
+from gpc.codegen.store import Store
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _IMPORT = re.compile(r"^from (gpc[\w.]*) import", re.MULTILINE)
+_COMPILING, _GENERATING = "numba:compile", "gpc:generate"
 
 
 def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """An entry point from Python: native, cached on disk, and run without the GIL."""
     dispatcher = numba.njit(nogil=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
-    dispatcher._cache = _ImportAwareCache(function)
+    dispatcher._cache = _KernelCache(function)
     return cast(Function, dispatcher)
 
 
@@ -74,49 +78,72 @@ def choose(condition: bool, if_true: int, if_false: int) -> int:
     return if_false ^ ((if_true ^ if_false) & -int(condition))
 
 
-def cache_folder(function: Callable[..., Any]) -> Path:
-    """Where Numba would keep this function's code."""
-    return Path(FunctionCache(function).cache_path)
-
-
-def first_run_compilation() -> AbstractContextManager[None]:
-    """For other code that is compiled once and kept: it is then announced and timed like Numba's."""
-    return cast(AbstractContextManager[None], event.trigger_event("numba:compile"))
+def brief_compilation() -> AbstractContextManager[None]:
+    """For other code that is compiled once and kept: it is timed like a kernel, but not announced."""
+    return cast(AbstractContextManager[None], event.trigger_event(_GENERATING))
 
 
 @contextmanager
-def on_compile(callback: Callable[[], None]) -> Iterator[None]:
-    """Call back whenever Numba starts to compile something that is not in its cache."""
-    with event.install_listener("numba:compile", _CompileListener(callback)):
+def on_compile(callback: Callable[[bool], None]) -> Iterator[None]:
+    """Call back when the first kernel starts to compile, with whether the cache will be able to keep it."""
+    with event.install_listener(_COMPILING, _FirstKernelListener(callback)):
         yield
 
 
 @contextmanager
 def compile_timer() -> Iterator[Callable[[], float]]:
-    """Gives a function for the seconds that Numba has spent compiling so far."""
+    """Gives a function for the seconds that have been spent compiling so far."""
     timer = event.TimingListener()
-    with event.install_listener("numba:compile", timer):
+    with event.install_listener(_COMPILING, timer), event.install_listener(_GENERATING, timer):
         yield lambda: timer.duration if timer.done else 0.0
 
 
-class _CompileListener(event.Listener):  # type: ignore[misc]
-    def __init__(self, callback: Callable[[], None]) -> None:
-        self.callback = callback
+class _FirstKernelListener(event.Listener):  # type: ignore[misc]
+    def __init__(self, callback: Callable[[bool], None]) -> None:
+        self._callback, self._has_called = callback, False
 
-    def on_start(self, _event: object) -> None:
-        self.callback()
+    def on_start(self, start: Any) -> None:
+        """Numba holds its lock here, so threads come one at a time."""
+        cache = start.data["dispatcher"]._cache
+        if isinstance(cache, _KernelCache) and not self._has_called:
+            self._has_called = True
+            self._callback(cache.store.is_writable())
 
-    def on_end(self, _event: object) -> None:
+    def on_end(self, _end: object) -> None:
         pass
 
 
-class _ImportAwareCache(FunctionCache):  # type: ignore[misc]
-    """Numba notices edits to a kernel's own file only; this also watches the modules that it imports."""
+class _KernelCache(NullCache):  # type: ignore[misc]
+    """Numba's own would run damaged code, fail on a full disk, and miss edits to an imported module."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        super().__init__(function)
-        stamp = _source_stamp(function.__module__)
-        self._cache_file = IndexDataCacheFile(self._cache_path, self._impl.filename_base, stamp)
+        self.store = Store(function, _source_stamp(function.__module__))
+        self._function = function
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        content = self.store.load(self._key(signature, context.codegen()))
+        return content and CompileResult._rebuild(context, *pickle.loads(content))
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        if not compiled.library.has_dynamic_globals:  # addresses hold only in this process
+            self.store.save(self._key(signature, compiled.codegen), serialize.dumps(compiled._reduce()))
+
+    def _key(self, signature: Any, codegen: Any) -> object:
+        cells = [serialize.dumps(cell.cell_contents) for cell in self._function.__closure__ or ()]
+        return (
+            self._function.__qualname__,
+            cells,
+            [_spelled(each) for each in signature],
+            codegen.magic_tuple(),
+        )
+
+
+def _spelled(kind: Any) -> object:
+    """The name of a named tuple's type leaves out its module and its fields."""
+    if isinstance(kind, numba.types.BaseNamedTuple):
+        return kind.instance_class, kind.fields, [_spelled(member) for member in kind]
+    return str(kind)
 
 
 @functools.cache

@@ -1,46 +1,29 @@
-"""Compiled machines on disk, beside Numba's cache. Generating one takes a few tenths of a second."""
+"""Compiled machines on disk, beside the kernels. Generating one takes a few tenths of a second."""
 
-import functools
 import hashlib
-import os
-import tempfile
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
-import llvmlite
-
 from gpc import codegen, runtime
-from gpc.codegen.kernels import cache_folder, first_run_compilation
-
-_DIGEST_BYTES = hashlib.sha256().digest_size
+from gpc.codegen.kernels import brief_compilation
+from gpc.codegen.store import Store
 
 
 def stored_code(description: object, compile_code: Callable[[], bytes]) -> bytes:
-    """The description's `repr` must tell machines apart. A damaged or unwritable file is no error."""
-    name = hashlib.sha256(repr(description).encode()).hexdigest()[:32]
-    path = cache_folder(stored_code) / f"machine-{name}.bin"
-    with suppress(OSError):
-        content = path.read_bytes()
-        if content[:_DIGEST_BYTES] == _seal(name, code := content[_DIGEST_BYTES:]):
-            return code
-    with first_run_compilation():
-        code = compile_code()
-    with suppress(OSError):
-        handle, draft = tempfile.mkstemp(dir=path.parent)
-        with os.fdopen(handle, "wb") as file:
-            file.write(_seal(name, code) + code)
-        os.replace(draft, path)
+    """The description's `repr` must tell machines apart."""
+    if (code := _STORE.load(description)) is None:
+        with brief_compilation():
+            code = compile_code()
+        _STORE.save(description, code)
     return code
 
 
-def _seal(name: str, code: bytes) -> bytes:
-    return hashlib.sha256(_generator_digest() + name.encode() + code).digest()
-
-
-@functools.cache
-def _generator_digest() -> bytes:
+def _generator_stamp() -> str:
     sources = sorted(
         path for package in (codegen, runtime) for path in Path(package.__path__[0]).rglob("*.py")
     )
-    return hashlib.sha256(llvmlite.__version__.encode() + b"".join(map(Path.read_bytes, sources))).digest()
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()
+
+
+# Stamped now: after an upgrade, a process that is still running must not pass its machines off as new ones.
+_STORE = Store(stored_code, _generator_stamp())
