@@ -26,7 +26,8 @@ from gpc.runtime.losses import Reduction
 from gpc.runtime.native import Cpu, NativeFunction, host_cpu, object_code
 
 _ROWS_AHEAD = 64
-_KEPT_FUNCTIONS = 2048
+# A function takes some 60 kB. A back end keeps a population's worth while it lives, and the process a few.
+_KEPT_BY_BACKEND, _KEPT_BY_PROCESS = 2048, 128
 _FIELDS_OF_SHAPE = ("op", "left", "right", "column")
 
 
@@ -44,6 +45,7 @@ class Layout(NamedTuple):
 class Jit(Backend):
     def __init__(self, cpu: Cpu | None = None) -> None:
         self.cpu = cpu or host_cpu()
+        self._compiled = functools.lru_cache(maxsize=_KEPT_BY_BACKEND)(_compiled)
 
     def values(self, programs: Programs, data: Columns) -> NDArray[Any]:
         lines = empty_lines(len(programs.outputs), data.row_count, data.form)
@@ -80,7 +82,7 @@ class Jit(Backend):
         shape = np.zeros(len(program.code), INSTRUCTION)
         for name in _FIELDS_OF_SHAPE:
             shape[name] = program.code[name]
-        return _compiled(shape.tobytes(), program.outputs.tobytes(), reduction, form, layout, self.cpu)
+        return self._compiled(shape.tobytes(), program.outputs.tobytes(), reduction, form, layout, self.cpu)
 
 
 def run_on_rows(
@@ -103,7 +105,7 @@ def _frames(program: Programs, results: NDArray[Any], **fields: int) -> NDArray[
     )
 
 
-@functools.lru_cache(maxsize=_KEPT_FUNCTIONS)
+@functools.lru_cache(maxsize=_KEPT_BY_PROCESS)
 def _compiled(
     code: bytes, outputs: bytes, reduction: Reduction | None, form: FloatFormat, layout: Layout, cpu: Cpu
 ) -> NativeFunction:

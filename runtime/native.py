@@ -50,7 +50,7 @@ def object_code(text: str, cpu: Cpu) -> bytes:
 
 
 class NativeFunction:
-    """`void run(void *)`. The code is freed with this object."""
+    """`void run(void *)`. The code is freed with this object, so hold it for as long as the code runs."""
 
     def __init__(self, code: bytes, cpu: Cpu) -> None:
         self._engine = binding.create_mcjit_compiler(binding.parse_assembly(""), _machine(cpu))
