@@ -4,8 +4,8 @@ import itertools
 import os
 import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from gpc.codegen.errors import InputError
@@ -27,12 +27,25 @@ def explaining_failure(action: str, path: FilePath) -> Iterator[None]:
 
 def write_atomically(path: FilePath, text: str | bytes) -> None:
     """Readers see the old content or the new, never a part. Text is written as UTF-8."""
-    content = text.encode() if isinstance(text, str) else text
-    with explaining_failure("write", path):
-        if _is_stream(Path(path)):
-            Path(path).write_bytes(content)
-        else:
-            _replace(_destination(path), content)
+    write_together({path: text})
+
+
+def write_together[Key: FilePath](files: Mapping[Key, str | bytes]) -> None:
+    """No file is replaced until all are on the disk, so a full one leaves no new file beside an old one."""
+    moves = []
+    with ExitStack() as drafts:
+        for path, text in files.items():
+            content = text.encode() if isinstance(text, str) else text
+            with explaining_failure("write", path):
+                if _is_stream(Path(path)):
+                    Path(path).write_bytes(content)
+                else:
+                    draft = drafts.enter_context(_draft_beside(destination := _destination(path)))
+                    _fill(draft, destination, content)
+                    moves.append((path, draft, destination))
+        for path, draft, destination in moves:
+            with explaining_failure("write", path):
+                draft.replace(destination)
 
 
 def check_writable(path: FilePath) -> None:
@@ -80,15 +93,13 @@ def _destination(path: FilePath) -> Path:
     return destination
 
 
-def _replace(destination: Path, content: bytes) -> None:
-    with _draft_beside(destination) as draft:
-        with draft.open("xb") as file:
-            if destination.exists():
-                shutil.copymode(destination, draft)
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(destination)
+def _fill(draft: Path, destination: Path, content: bytes) -> None:
+    with draft.open("xb") as file:
+        if destination.exists():
+            shutil.copymode(destination, draft)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
 @contextmanager
@@ -98,4 +109,5 @@ def _draft_beside(destination: Path) -> Iterator[Path]:
     try:
         yield draft
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(OSError):  # on a read-only disk this fails too, even though there is no draft
+            draft.unlink()

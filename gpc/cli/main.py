@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from gpc.cli import bench, export, fit, importing, predict, refit, report, reproduce, show, tinygp, verify
-from gpc.cli.output import note, write
+from gpc.cli.output import drop_unwritten, note, write
 from gpc.codegen.errors import InputError
 
 _USERS_MISTAKE = 2
@@ -52,14 +52,19 @@ def _without_command(
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status."""
+    sys.stderr = sys.stderr or io.StringIO()  # if it is closed, `print` would put notes among the results
+    if sys.stdout is None:
+        note("gpc: cannot write standard output: it is closed")
+        return _USERS_MISTAKE
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a column's name may lie outside the locale
     try:
         return app(arguments, prog_name="gpc", standalone_mode=False) or 0
-    except InputError as error:
+    except (InputError, OSError) as error:  # typer writes its help itself
         note(f"gpc: {error}")
     except MemoryError as error:
         note(f"gpc: this needs more memory than there is. {error}")
     except typer.TyperException as error:
         note(f"gpc: {' '.join(error.format_message().split())}")
+    drop_unwritten(sys.stdout)
     return _USERS_MISTAKE

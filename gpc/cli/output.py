@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from gpc.codegen.names import printable
+from gpc.files import explaining_failure
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -17,7 +19,8 @@ _ENDLESS_WIDTH = 1 << 24
 
 def write(text: str = "") -> None:
     # Flushed here, where a closed pipe is still handled quietly, and not at exit.
-    print(text, flush=True)
+    with explaining_failure("write", "standard output"):
+        print(text, flush=True)
 
 
 def write_line(text: str) -> None:
@@ -52,7 +55,22 @@ def write_table(headings: Sequence[str], rows: Iterable[Sequence[str]], last_is_
 
 
 def note(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    """A log on a full disk is no reason to give up the work."""
+    try:
+        print(printable(text), file=sys.stderr, flush=True)
+    except BrokenPipeError:
+        raise
+    except OSError:
+        drop_unwritten(sys.stderr)
+
+
+def drop_unwritten(stream: TextIO) -> None:
+    """Python would try again at exit, and complain."""
+    try:
+        stream.flush()
+    except OSError:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def plain_console(stderr: bool) -> Console:
