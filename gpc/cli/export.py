@@ -12,7 +12,7 @@ from gpc.cli.code_options import CodeDtype, Libm, Ranges, Tolerance, Whole, with
 from gpc.cli.loading import Only, Pick, load_chosen
 from gpc.cli.output import note, write_line
 from gpc.codegen.errors import InputError, check_choice
-from gpc.files import explaining_failure, write_atomically
+from gpc.files import explaining_failure, write_together
 
 
 def export(
@@ -59,11 +59,10 @@ def export(
 
 def _write(files: dict[str, str], folder: Path, model_file: Path) -> None:
     paths = {folder / name: text for name, text in files.items()}
-    for path in paths:  # all of them first, or a new source could end up beside an old header
+    for path in paths:
         with explaining_failure("create the folder", path.parent):
             path.parent.mkdir(parents=True, exist_ok=True)
         check_output(path, model_file)
-    for path, text in paths.items():
-        write_atomically(path, text)
+    write_together(paths)
     for path in paths:
         write_line(str(path))

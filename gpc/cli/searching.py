@@ -1,7 +1,6 @@
 """Running a search while standard error shows how it is going."""
 
 import sys
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -24,6 +23,9 @@ from gpc.search.settings import Settings
 Watcher = Callable[[Progress], None]
 
 _COMPILING = "Compiling the search for this machine: once only, in under a minute."
+_COMPILING_UNKEPT = (
+    "Compiling the search. To keep it for the next run, set NUMBA_CACHE_DIR to a writable folder."
+)
 
 
 def search(data: TrainingData, settings: Settings) -> Result[Any]:
@@ -36,7 +38,7 @@ def search(data: TrainingData, settings: Settings) -> Result[Any]:
 
 
 def noting_compilation() -> AbstractContextManager[None]:
-    return on_compile(_note_once(_COMPILING))
+    return on_compile(lambda is_kept: note(_COMPILING if is_kept else _COMPILING_UNKEPT))
 
 
 @contextmanager
@@ -58,16 +60,6 @@ def _new_bar(clock: rich_progress.ProgressColumn) -> rich_progress.Progress:
         redirect_stdout=False,
         disable=not sys.stderr.isatty(),
     )
-
-
-def _note_once(text: str) -> Callable[[], None]:
-    noted = threading.Lock()  # taken by whichever thread comes first, and never released
-
-    def note_unless_noted() -> None:
-        if noted.acquire(blocking=False):
-            note(text)
-
-    return note_unless_noted
 
 
 @contextmanager
