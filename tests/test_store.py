@@ -2,7 +2,7 @@
 
 import os
 import resource
-import shutil
+import runpy
 import subprocess
 import sys
 import time
@@ -32,11 +32,13 @@ import numpy as np
 from gpc.codegen.floats import FLOAT32
 from gpc.codegen.kernels import compile_timer, on_compile
 from gpc.runtime.dataset import Columns
-from gpc.runtime.vm.machine import Machine
+from gpc.runtime.vm.machine import Machine, forget_compiled
 
-with on_compile(print), compile_timer() as seconds:
-    Machine().compile(0, None, Columns(np.ones((1, 1)), FLOAT32))
-    print("generated" if seconds() else "loaded")
+for _ in range(2):
+    with on_compile(print), compile_timer() as seconds:
+        Machine().compile(0, None, Columns(np.ones((1, 1)), FLOAT32))
+        print("generated" if seconds() else "loaded")
+    forget_compiled()
 """
 
 
@@ -80,27 +82,21 @@ def test_processes_that_start_at_once_lose_nothing_and_damaged_code_is_never_run
         path.write_bytes(path.read_bytes().replace(constant, flipped))
     assert words(start("1")) == ["kept", "1"]
 
-
-def test_an_edit_is_noticed_and_a_write_that_fails_half_way_leaves_nothing(start, tmp_path):
-    assert words(start("1")) == ["kept", "1"]
+    # An edit is noticed, and a write that fails half-way leaves nothing.
     (tmp_path / "small.py").write_text(KERNELS.replace("value +", "7*value +"))
     process = start("1", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
     assert words(process) == ["unkept", "7"]
     assert not files(tmp_path)
 
 
-def test_the_users_folder_stands_in_for_the_installation_and_neither_is_needed(start, tmp_path):
+def test_no_writable_folder_is_needed(start, tmp_path):
     (tmp_path / "__pycache__").touch()
-    assert words(start("1", cache="")) == ["kept", "1"]
-    assert words(start("1", cache="")) == ["1"]
-    shutil.rmtree(tmp_path / "home")
     (tmp_path / "home").touch()
     assert words(start("1", cache="")) == ["unkept", "1"]
 
 
 def test_a_machine_is_kept_and_timed_but_not_announced(start):
-    assert words(start(script=MACHINE)) == ["generated"]
-    assert words(start(script=MACHINE)) == ["loaded"]
+    assert words(start(script=MACHINE)) == ["generated", "loaded"]
 
 
 def test_any_damage_to_an_entry_is_a_miss_until_it_is_saved_again(cache):
@@ -114,6 +110,16 @@ def test_any_damage_to_an_entry_is_a_miss_until_it_is_saved_again(cache):
     for damaged in (*flips, *(whole[:length] for length in range(len(whole))), other.read_bytes()):
         path.write_bytes(damaged)
         assert kept.load("key") is None
+    kept.save("key", b"code")
+    assert kept.load("key") == b"code"
+
+
+def test_the_users_folder_stands_in_for_the_installation(tmp_path, monkeypatch):
+    monkeypatch.setattr(store.config, "CACHE_DIR", "")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "home"))
+    (tmp_path / "__pycache__").touch()
+    (tmp_path / "small.py").write_text("def owner(): pass")
+    kept = Store(runpy.run_path(str(tmp_path / "small.py"))["owner"], "1")
     kept.save("key", b"code")
     assert kept.load("key") == b"code"
 

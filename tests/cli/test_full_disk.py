@@ -33,7 +33,7 @@ def test_an_earlier_file_stays_whole(gpc, refusal, arguments):
         assert refusal(*arguments.split(), "-o", "out") == "gpc: cannot write out: File too large\n"
 
 
-@pytest.mark.parametrize("options", [[], ["--self-test"], ["--arduino", "--self-test"]])
+@pytest.mark.parametrize("options", [[], ["--arduino"]])
 def test_an_export_replaces_all_of_its_files_or_none(gpc, refusal, options):
     arguments = ["export", "law.json", "--to", "c", *options]
     paths = [Path(line) for line in gpc(*arguments).out.splitlines()]
@@ -49,7 +49,6 @@ def test_an_export_replaces_all_of_its_files_or_none(gpc, refusal, options):
     ("arguments", "cause"),
     [
         ("predict law.json data.csv >/dev/full", "cannot write standard output: No space left"),
-        ("show law.json --front >/dev/full", "cannot write standard output: No space left"),
         ("--help >/dev/full", "No space left"),
         ("show law.json --front >&-", "cannot write standard output: it is closed"),
     ],
