@@ -1,7 +1,6 @@
 """Running a search while standard error shows how it is going."""
 
 import sys
-import threading
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -24,6 +23,9 @@ from gpc.search.result import Result
 from gpc.search.settings import Settings
 
 _COMPILING = "Compiling the search for this machine: once only, in under a minute."
+_COMPILING_UNKEPT = (
+    "Compiling the search. To keep it for the next run, set NUMBA_CACHE_DIR to a writable folder."
+)
 
 
 def search(
@@ -43,7 +45,7 @@ def search(
 
 
 def noting_compilation() -> AbstractContextManager[None]:
-    return on_compile(_note_once(_COMPILING))
+    return on_compile(lambda is_kept: note(_COMPILING if is_kept else _COMPILING_UNKEPT))
 
 
 @contextmanager
@@ -65,16 +67,6 @@ def _new_bar(clock: rich_progress.ProgressColumn) -> rich_progress.Progress:
         redirect_stdout=False,
         disable=not sys.stderr.isatty(),
     )
-
-
-def _note_once(text: str) -> Callable[[], None]:
-    noted = threading.Lock()  # taken by whichever thread comes first, and never released
-
-    def note_unless_noted() -> None:
-        if noted.acquire(blocking=False):
-            note(text)
-
-    return note_unless_noted
 
 
 @contextmanager
