@@ -33,14 +33,14 @@ def noisy_classes(count):
 
 def test_softmax_agrees_with_scikit_learn():
     X, places = noisy_classes(300)
-    expected = LogisticRegression(alpha=1 / (0.5 * len(X)), tol=1e-9).fit(X, places).predict_proba(X)
+    expected = LogisticRegression(alpha=2, tol=1e-9).fit(X, places).predict_proba(X)
     np.testing.assert_allclose(np.exp(softmax_on(X, places, 0.5).log_chances), expected, atol=3e-3)
 
 
 def test_leaving_rows_out_is_approximated_closely():
     X, places = noisy_classes(60)
     others = (np.arange(60) != row for row in range(60))
-    fits = (LogisticRegression(alpha=1 / (2 * 59), tol=1e-8).fit(X[kept], places[kept]) for kept in others)
+    fits = (LogisticRegression(alpha=0.5, tol=1e-8).fit(X[kept], places[kept]) for kept in others)
     expected = -sum(fit.predict_log_proba(X[[row]])[0, places[row]] for row, fit in enumerate(fits))
     fit = softmax_on(X, places, 2.0)
     assert fit.misfit_when_left_out - fit.misfit == pytest.approx(expected - fit.misfit, rel=0.1)
