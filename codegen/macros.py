@@ -21,6 +21,7 @@ from gpc.codegen.ir import (
     instructions,
     program_count,
 )
+from gpc.codegen.limits import SIZE_CEILING
 from gpc.codegen.operators import COMMUTATIVE, CONSTANT, INPUT, SIZE
 
 _TRIES_FOR_A_STEP = 16  # or a long sum could be turned round in countless ways
@@ -109,7 +110,7 @@ def _smallest_steps(code: list[Instruction], patterns: Sequence[_Pattern]) -> li
     matcher, called, sizes = _Matcher(code), list[Instruction](), list[int]()
 
     def size(step: Instruction) -> int:
-        return int(SIZE[step.op]) + sum(sizes[at] for at in step.operands)
+        return min(int(SIZE[step.op]) + sum(sizes[at] for at in step.operands), SIZE_CEILING)
 
     for value, step in enumerate(code):
         calls = [matcher.call(op, steps, value) for op, steps in patterns if steps[-1].op == step.op]

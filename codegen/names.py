@@ -56,13 +56,14 @@ def identifiers(
     stems = {name: set_case(_stem(name)) for name in names}
     chosen: dict[str, str] = {}
     taken: set[str] = set()
+    copies: dict[str, int] = {}
     # A name that needs no change keeps its spelling, even after another that would collapse onto it.
     for name in sorted(names, key=lambda name: stems[name] != set_case(name) or is_reserved(stems[name])):
         stem = set_case(f"in_{stems[name]}") if is_reserved(stems[name]) else stems[name]
-        candidate, copies = stem, 1
+        candidate = stem
         while candidate in taken or is_reserved(candidate):
-            copies += 1
-            candidate = f"{stem}_{copies}"
+            copies[stem] = copies.get(stem, 1) + 1
+            candidate = f"{stem}_{copies[stem]}"
         taken.add(candidate)
         chosen[name] = candidate
     return [chosen[name] for name in names]

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from gpc.codegen import limits
 from gpc.codegen.builder import Builder
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Programs
@@ -63,6 +64,7 @@ def names_in(formula: str) -> list[str]:
 
 
 def _tokens(text: str) -> Iterator[_Token]:
+    limits.CHARACTERS.check(len(text))
     for match in _TOKEN.finditer(text):
         kind = str(match.lastgroup)
         yield _Token(kind, match[kind], match.start())
@@ -83,6 +85,7 @@ class _Parser:
         has_operand = False
         for token in _tokens(self.text):
             has_operand = self._after_operand(token) if has_operand else self._before_operand(token)
+            limits.INSTRUCTIONS.check(len(self.builder.code))
         if not has_operand:
             raise self._error("a value is missing", _Token("end", "", len(self.text)))
         if bracket := self._innermost_bracket():

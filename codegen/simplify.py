@@ -42,6 +42,8 @@ def simplify_around(macros: Macros, program: Programs, evaluate: Evaluate, rows:
     if not macros:
         return simplify(program, evaluate, rows)
     called, builder = macros.with_calls(program), Builder()
+    if len(called.code) > _LARGEST_COLLECTED_SIZE:  # each call adds a column to the rows
+        return program
     code, leaves = instructions(called), [builder.input(column) for column in range(rows.shape[1])]
     columns, known = dict[int, int](), dict[object, int]()
     for value, step in enumerate(code):

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpc import decisions, model_file
+from gpc.codegen import limits
 from gpc.codegen.emit.description import Description
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import used_columns
@@ -51,6 +52,7 @@ class Classifier(Group):
 
     def __post_init__(self) -> None:
         vars(self).update(members=tuple(self.members), classes=_checked_classes(self.classes))
+        limits.MEMBERS.check(max(len(self.members), len(self.front)))
         self._check_members("a classifier")
         vars(self).update(
             members=self._named_members(),

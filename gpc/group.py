@@ -52,7 +52,8 @@ class Group:
 
     @property
     def used_inputs(self) -> tuple[str, ...]:
-        return tuple(name for name in self.inputs if any(name in each.used_inputs for each in self.members))
+        used = {name for member in self.members for name in member.used_inputs}
+        return tuple(name for name in self.inputs if name in used)
 
     @property
     def size(self) -> int:

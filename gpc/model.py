@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from numpy.typing import NDArray
 
 from gpc import model_file
+from gpc.codegen import limits
 from gpc.codegen.emit import readable
 from gpc.codegen.emit.description import Description
 from gpc.codegen.emit.formula import format_formula, printed_size
@@ -113,7 +114,7 @@ class Model:
         """The nodes of the printed formula."""
         return printed_size(self.program, self.macros)
 
-    @property
+    @cached_property
     def used_inputs(self) -> tuple[str, ...]:
         """The inputs that the formula reads, in training order."""
         return tuple(self.inputs[column] for column in self._used_columns)
@@ -328,6 +329,7 @@ def _macros_of(definitions: object) -> Macros:
 
 
 def _checked_program(program: Programs, inputs: Sequence[str]) -> Programs:
+    limits.INSTRUCTIONS.check(len(program.code))
     verify(program, len(inputs))
     if len(program.outputs) != 1:
         raise InputError(f"a model has one output, not {len(program.outputs)}")
@@ -347,12 +349,13 @@ def _checked_ranges(
 
 def _checked_whole_inputs(model: Model) -> tuple[str, ...]:
     check_present(model.whole_inputs, model.inputs, "the model")
+    whole = set(model.whole_inputs)
     for name, ends in zip(model.inputs, model.ranges or (), strict=False):
-        if name in model.whole_inputs and not all(end.is_integer() for end in ends):
+        if name in whole and not all(end.is_integer() for end in ends):
             raise InputError(
                 f"{name!r} is a whole number, so its range cannot run from {ends[0]} to {ends[1]}"
             )
-    return tuple(name for name in model.inputs if name in model.whole_inputs)
+    return tuple(name for name in model.inputs if name in whole)
 
 
 def _checked_history(history: Mapping[str, Sequence[float]]) -> Mapping[str, tuple[float, ...]]:
@@ -362,6 +365,7 @@ def _checked_history(history: Mapping[str, Sequence[float]]) -> Mapping[str, tup
 
 
 def _checked_front(front: Sequence[Model], inputs: Sequence[str]) -> tuple[Model, ...]:
+    limits.MEMBERS.check(len(front))
     if any(member.inputs != inputs or member.front for member in front):
         raise InputError("each member of a front has the model's inputs and no front of its own")
     return Front(front)

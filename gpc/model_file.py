@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 import numpy as np
 
+from gpc.codegen import limits
 from gpc.codegen.emit.ir_text import parse_ir
 from gpc.codegen.errors import InputError
 from gpc.codegen.names import printable
@@ -33,21 +34,32 @@ _JSON_NAMES = {dict: "an object", list: "a list", str: "a string", int: "a whole
 
 def write(path: FilePath, model: Model | Document) -> None:
     document = model if isinstance(model, dict) else to_document(model)
-    write_atomically(path, json.dumps(document, indent=2) + "\n")
+    text = json.dumps(document, indent=2) + "\n"
+    limits.FILE_BYTES.check(len(text))  # or it could not be loaded
+    _check_nesting(document)
+    write_atomically(path, text)
 
 
 @contextmanager
 def reading(path: FilePath) -> Iterator[Document]:
     """What is found wrong with the document is said of the file."""
-    with explaining_failure("load", path):
-        content = Path(path).read_bytes()
+    content = bounded_content("load", path)
     try:
         document = _parse_json(content)
         _check_format(document)
+        _check_nesting(document)
         assert isinstance(document, dict)
         yield document
     except InputError as error:
         raise InputError(printable(f"cannot load {path}: {error}")) from None
+
+
+def bounded_content(action: str, path: FilePath) -> bytes:
+    """No more is read than shows that the file is too large."""
+    with explaining_failure(action, path), Path(path).open("rb") as file:
+        content = file.read(limits.FILE_BYTES.most + 1)
+    limits.FILE_BYTES.check(len(content))
+    return content
 
 
 def to_document(model: Model) -> Document:
@@ -114,6 +126,14 @@ def _parse_json(content: bytes) -> object:
         raise InputError(f"the file is damaged or is not JSON ({error})") from None
 
 
+def _check_nesting(document: object) -> None:
+    level, depth = [document], 0
+    while level:
+        limits.FILE_NESTING.check(depth := depth + 1)
+        groups: Iterator[Any] = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for group in groups for item in group if isinstance(item, dict | list)]
+
+
 def _refuse_literal(literal: str) -> NoReturn:
     raise ValueError(f"{literal} must be in quotes")
 
@@ -154,7 +174,7 @@ def classifier_from(
     shared, classes = _shared_entries(document), _entry(document, "classes", list)
 
     def one_from(entries: Document) -> Classifier:
-        programs = (_program(each, shared["inputs"]) for each in _items(entries, "formulas", dict))
+        programs = (_program(each, shared["inputs"]) for each in _members(entries, "formulas"))
         members = [make_model(program, **shared) for program in programs]
         return make_classifier(members, classes, shared["target"], _scores(entries), shared["settings"])
 
@@ -183,11 +203,17 @@ def _scores(entries: Document) -> dict[str, float]:
 
 
 def _front[Member](document: Document, member_from: Callable[[Document], Member]) -> tuple[Member, ...]:
-    members = _items(document, "front", dict)
+    members = _members(document, "front")
     try:
         return tuple(map(member_from, members))
     except InputError as error:
         raise InputError(f"in 'front', {error}") from None
+
+
+def _members(document: Document, key: str) -> list[Document]:
+    """Each of them checks all the inputs again."""
+    limits.MEMBERS.check(len(members := _items(document, key, dict)))
+    return members
 
 
 def _is_null(document: Document, key: str) -> bool:

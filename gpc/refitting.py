@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from gpc.codegen import limits
 from gpc.codegen.builder import Builder
 from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
@@ -45,6 +46,7 @@ def refit(
     if unknowns and hold:
         raise InputError("give hold or unknowns, not both: beside unknowns, all numbers are held")
     model, free = _with_unknowns(model, unknowns) if unknowns else _not_held(model, hold)
+    limits.FITTED_CONSTANTS.check(int(free.sum()))
     options = _loss_options(model, loss, huber_delta)
     data = weighted_rows(measurements(X, y, sample_weight, model.inputs, used_columns(model.program)))
     if faults := np.count_nonzero(~np.isfinite(model.predict(data.X))):
@@ -66,10 +68,11 @@ def refit(
         options["unknowns"] = dict(zip(unknowns, program.code["constant"][free].tolist(), strict=True))
     box, scores = box_of(data.X), Scorer(dataset, data.weights, backend).scores(program)
     scores["proved_finite"] = is_proved_finite(program, box, backend)
+    were_whole, are_whole = set(model.whole_inputs), set(data.whole_inputs)
     whole = tuple(
         name
         for name, own in zip(model.inputs, data.inputs, strict=True)
-        if name in model.whole_inputs and own in data.whole_inputs
+        if name in were_whole and own in are_whole
     )
     settings = _options_of_code(model, options["loss"]) | options
     return Model(
@@ -86,8 +89,8 @@ def _options_of_code(model: Model, loss: str) -> dict[str, Any]:
 def _ranges(model: Model, box: Boxes) -> tuple[tuple[float, float], ...]:
     """An input that the formula does not read keeps its old range."""
     new = [(low, high) for low, high in box[0].tolist()]
-    triples = zip(model.inputs, model.ranges or new, new, strict=True)
-    return tuple(fresh if name in model.used_inputs else old for name, old, fresh in triples)
+    used, triples = set(model.used_inputs), zip(model.inputs, model.ranges or new, new, strict=True)
+    return tuple(fresh if name in used else old for name, old, fresh in triples)
 
 
 def _loss_options(model: Model, loss: str | None, huber_delta: float | None) -> dict[str, Any]:
@@ -135,10 +138,11 @@ def _with_unknowns(model: Model, unknowns: Mapping[str, float]) -> tuple[Model, 
     constants = {
         name: builder.constant(_number(start, f"the start of {name!r}")) for name, start in unknowns.items()
     }
+    columns = {name: column for column, name in enumerate(inputs)}
     for step in instructions(model.program):
         if step.op == INPUT:
             name = model.inputs[step.column]
-            values.append(constants[name] if name in constants else builder.input(inputs.index(name)))
+            values.append(constants[name] if name in constants else builder.input(columns[name]))
         else:
             values.append(builder.copy(step, [values[operand] for operand in step.operands]))
     program = builder.finish(values[model.program.outputs[0]])

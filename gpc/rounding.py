@@ -8,6 +8,7 @@ import numpy as np
 
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import with_own_code
+from gpc.codegen.limits import sample_count
 from gpc.firmware.deviation import differences
 from gpc.model import Model
 
@@ -36,9 +37,9 @@ def shift_between(model: Model, other: Model) -> Shift | None:
     if not model.has_finite_ranges:
         return None
     (low, high), generator = np.array(model.ranges, float).reshape(-1, 2).T, np.random.default_rng(0)
-    even = generator.random((_SAMPLES, len(low)))
+    even = generator.random((count := sample_count(_SAMPLES, len(low)), len(low)))
     shares = np.vstack([even, np.clip(even * (1 + 2 * _AT_AN_END) - _AT_AN_END, 0, 1)])
     with np.errstate(all="ignore"):
         expected, values = (each.predict(low * (1 - shares) + high * shares) for each in (model, other))
         gaps = differences(values, expected, is_relative=False)
-        return Shift(float(gaps.max()), float(np.hypot.reduce(gaps[:_SAMPLES]) / np.sqrt(_SAMPLES)))
+        return Shift(float(gaps.max()), float(np.hypot.reduce(gaps[:count]) / np.sqrt(count)))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpc.codegen.floats import FLOAT64, FloatFormat
-from gpc.codegen.ir import Floats, Programs, instructions, outputs_of, program_count, section
+from gpc.codegen.ir import Floats, Programs, code_of, outputs_of, program_count, section
 from gpc.codegen.operators import BY_OPCODE, CONSTANT, INPUT
 from gpc.runtime.backend import TILE_ROWS, Backend, zero_totals
 from gpc.runtime.dataset import Columns, Dataset
@@ -45,13 +45,20 @@ def evaluate(programs: Programs, rows: NDArray[Any], form: FloatFormat = FLOAT64
     return results
 
 
-def _values(programs: Programs, index: int, rows: NDArray[Any], form: FloatFormat) -> list[NDArray[Any]]:
-    values: list[NDArray[Any]] = []
-    for instruction in instructions(programs, index):
-        if instruction.op == INPUT:
-            values.append(np.ascontiguousarray(rows[:, instruction.column], form.dtype))
-        elif instruction.op == CONSTANT:
-            values.append(np.array([instruction.constant], form.dtype))
+def _values(programs: Programs, index: int, rows: NDArray[Any], form: FloatFormat) -> dict[int, NDArray[Any]]:
+    """Those of the outputs. Each other one is dropped after its last use, so memory stays small."""
+    code, values = code_of(programs, index).tolist(), dict[int, NDArray[Any]]()
+    last_uses = {at: value for value, step in enumerate(code) for at in step[1:3]}
+    last_uses.update(dict.fromkeys(outputs_of(programs, index).tolist(), len(code)))
+    for value, (op, left, right, column, constant) in enumerate(code):
+        if op == INPUT:
+            values[value] = np.ascontiguousarray(rows[:, column], form.dtype)
+        elif op == CONSTANT:
+            values[value] = np.array([constant], form.dtype)
         else:
-            values.append(BY_OPCODE[instruction.op].reference(*(values[at] for at in instruction.operands)))
+            operator = BY_OPCODE[op]
+            values[value] = operator.reference(*(values[left], values[right])[: operator.arity])
+        for at in left, right:
+            if last_uses[at] == value:
+                values.pop(at, None)
     return values

@@ -12,6 +12,7 @@ from gpc.runtime.poles import Boxes, halved, subdivide
 _MOST_DOUBTFUL, _FOLLOWED = (1 << 11, 1 << 15), 64  # boxes; the first for a long program and for a short
 _WORK = 1 << 21  # boxes in doubt times instructions
 _HALVINGS_TO_A_POINT = 60  # of each input
+_FOLLOWING_WORK = 1 << 18  # halvings times instructions
 _NEARBY, _UNBOUNDED = 1e-6, 1e3  # at a pole, the value is so many times those within this share of the box
 
 
@@ -37,7 +38,8 @@ def prove(program: Programs, box: Boxes, form: FloatFormat = FLOAT64) -> Proof:
     if form is not FLOAT64 and not (precise := prove(program, box)).is_proved:
         return precise
     columns = used_columns(program).tolist() or [0]
-    for halving in range(_HALVINGS_TO_A_POINT * len(columns) if box.size else 0):
+    halvings = min(_HALVINGS_TO_A_POINT * len(columns), _FOLLOWING_WORK // len(program.code))
+    for halving in range(halvings if box.size else 0):
         points = np.concatenate([_plainest(doubtful), *doubtful.transpose(2, 0, 1), doubtful.mean(axis=2)])
         sizes = _magnitudes(program, points, form)
         if not np.isfinite(sizes).all():

@@ -96,7 +96,7 @@ def test_vast_formula_is_measured_but_not_printed():
     value = builder.input(0)
     for _ in range(100):
         value = builder.apply(ADD, value, value)
-    assert printed_size(builder.finish(value)) == 2**101 - 1
+    assert printed_size(builder.finish(value)) == 2**60
     with pytest.raises(InputError, match="show it as IR"):
         format_formula(builder.finish(value), INPUTS)
 

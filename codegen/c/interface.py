@@ -102,7 +102,7 @@ class Interface:
     def definitions(self, used: Collection[int]) -> str:
         parts = [
             f"#define {self.count_macro} {len(self.macros)}",
-            self._places(used),
+            self._places(set(used)),
             self._classes() if self.description.classes else self._outputs(),
             self._shifts(),
             self._limits(),

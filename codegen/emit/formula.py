@@ -3,16 +3,14 @@
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from gpc.codegen import limits
 from gpc.codegen.builder import LARGEST_WHOLE_EXPONENT, is_small_whole
 from gpc.codegen.emit import infix
 from gpc.codegen.emit.infix import Expression
-from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Instruction, Programs
 from gpc.codegen.macros import NO_MACROS, Macros
 from gpc.codegen.names import quote
 from gpc.codegen.operators import BY_OPCODE, CONSTANT, CUBE, INPUT, MUL, POW, SQUARE, Binding, Symbol
-
-LARGEST_PRINTED_SIZE = 1_000_000
 
 _POWER = Symbol("**", Binding.POWER)
 _AS_QUOTIENT = {"inf": "(1/0)", "nan": "(0/0)"}  # for when an input has taken the name
@@ -26,21 +24,13 @@ class _Power(NamedTuple):
 def format_formula(program: Programs, inputs: Sequence[str], macros: Macros = NO_MACROS) -> str:
     """The formula of the program's first output, in terms of the macros where it can be."""
     expression = _expression(program, lambda column: quote(inputs[column]), inputs, macros)
-    check_printable(expression.size)
+    limits.PRINTED_NODES.check(expression.size)
     return infix.render(expression)
 
 
 def printed_size(program: Programs, macros: Macros = NO_MACROS) -> int:
     """The nodes of the printed formula: `x**2` has three, and `-2.5` one."""
     return _expression(program, str, (), macros).size
-
-
-def check_printable(size: int) -> None:
-    if size > LARGEST_PRINTED_SIZE:
-        raise InputError(
-            f"the formula has over {LARGEST_PRINTED_SIZE:,} nodes once its shared values are written out; "
-            "show it as IR, C or Python"
-        )
 
 
 def format_number(value: float) -> str:

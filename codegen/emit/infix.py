@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from gpc.codegen.ir import Instruction, Programs, instructions, outputs_of
+from gpc.codegen.limits import SIZE_CEILING
 from gpc.codegen.operators import CONSTANT, INPUT, NEG, Binding, Symbol
 
 _OPPOSITE_SIGN = {" + ": " - ", " - ": " + "}
@@ -117,4 +118,5 @@ def _node(
     operands: Sequence[Expression],
     without_minus: Expression | None = None,
 ) -> Expression:
-    return Expression(pieces, binding, 1 + sum(operand.size for operand in operands), without_minus)
+    size = min(1 + sum(operand.size for operand in operands), SIZE_CEILING)
+    return Expression(pieces, binding, size, without_minus)

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Sequence
 
+from gpc.codegen import limits
 from gpc.codegen.builder import Builder
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Instruction, Programs, instructions, outputs_of, verify
@@ -70,6 +71,7 @@ class _Reader:
             if label in self.defined:
                 raise InputError(f"{label} is defined twice")
             self.defined[label] = self._define(name, arguments)
+            limits.INSTRUCTIONS.check(len(self.defined))
         else:
             raise InputError(f"expected '%N = ...' or '{_RETURN}' but found {line[:40]!r}")
 

@@ -15,6 +15,7 @@ from gpc.codegen.ir import Programs
 from gpc.codegen.names import printable
 from gpc.codegen.operators import Operator
 
+_LONGEST_SORTED = 2000  # instructions; sympy sorts terms in quadratic time
 _ESCAPES = str.maketrans(
     {letter: f"\\{letter}" for letter in "#$%&_{}"}
     | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
@@ -24,7 +25,8 @@ _ESCAPES = str.maketrans(
 
 def format_latex(program: Programs, inputs: Sequence[str]) -> str:
     """The formula for use in math mode, with the amsmath package."""
-    printer = _Printer({"mul_symbol": "dot", "inv_trig_style": "full"})
+    order = "none" if len(program.code) > _LONGEST_SORTED else None
+    printer = _Printer({"mul_symbol": "dot", "inv_trig_style": "full", "order": order})
     try:
         return str(printer.doprint(to_sympy(program, inputs, _apply)))
     except RecursionError:

@@ -85,8 +85,9 @@ def _divides_numbers(program: Programs) -> bool:
 
 
 def _parameter_notes(parameters: Sequence[str], description: Description, body: Statements) -> list[str]:
+    used = set(body.columns)
     notes = [
-        f"{parameter}: {description.input_note(column, column in body.columns)}"
+        f"{parameter}: {description.input_note(column, column in used)}"
         for column, parameter in enumerate(parameters)
     ]
     return ["", *notes] if notes else []

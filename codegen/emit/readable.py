@@ -50,7 +50,8 @@ def _parts(
     """All names, and each part as a program that reads earlier parts as further inputs."""
     code, (output, *_) = distinct_values(program)
     named = _worth_a_name(code, output)
-    fresh = (name for number in count(1) if (name := f"t{number}") not in (*inputs, result))
+    taken = {*inputs, result}
+    fresh = (name for number in count(1) if (name := f"t{number}") not in taken)
     names, columns = [*inputs], dict[int, int]()
     parts = []
     for value in named:

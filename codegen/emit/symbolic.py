@@ -1,20 +1,36 @@
 """A program as a sympy expression."""
 
 import functools
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 import sympy
 
-from gpc.codegen.emit.formula import check_printable, printed_size
+from gpc.codegen import limits
+from gpc.codegen.emit.formula import printed_size
 from gpc.codegen.errors import InputError
-from gpc.codegen.ir import Programs, instructions, outputs_of
-from gpc.codegen.operators import BY_NAME, BY_OPCODE, CONSTANT, INPUT, Operator
+from gpc.codegen.ir import Instruction, Programs, instructions, outputs_of
+from gpc.codegen.operators import (
+    ADD,
+    BY_NAME,
+    BY_OPCODE,
+    COMMUTATIVE,
+    CONSTANT,
+    DIV,
+    INPUT,
+    MUL,
+    SUB,
+    Operator,
+)
 
 Expr = Any  # sympy carries no type annotations
 Apply = Callable[[int, Operator, Sequence[Expr]], Expr]  # (value, its operator, its operands)
 
+_CHAINS = {ADD: sympy.Add, SUB: sympy.Add, MUL: sympy.Mul, DIV: sympy.Mul}
+_LONG_CHAIN = 16  # operands
+_UNFINISHED = sympy.Dummy()
 _LARGEST_INTEGER = 1000  # sympy takes powers of integers exactly, however long that takes
 
 
@@ -66,11 +82,54 @@ def apply_from_table(_: int, operator: Operator, operands: Sequence[Expr]) -> Ex
 
 def to_sympy(program: Programs, inputs: Sequence[str], apply: Apply = apply_from_table) -> Expr:
     """The first output, over plain symbols. Brackets such as `2.5*(t - 1.7e9)` are kept."""
-    check_printable(printed_size(program))
+    limits.PRINTED_NODES.check(size := printed_size(program))
+    limits.SYMPY_NODES.check(size)
+    limits.SYMPY_NESTING.check(_nesting(program))
     try:
-        return translate(program, [sympy.Symbol(name) for name in inputs], _number, apply)
+        return translate(
+            program, [sympy.Symbol(name) for name in inputs], _number, _in_chains(program, apply)
+        )
     except RecursionError:
         raise InputError("the formula is nested too deeply for sympy") from None
+
+
+def _links(code: Sequence[Instruction], step: Instruction) -> list[int]:
+    """The operands that continue the sum or product of this step."""
+    operands = step.operands[: 2 if COMMUTATIVE[step.op] else 1] if step.op in _CHAINS else ()
+    return [at for at in operands if _CHAINS.get(code[at].op) is _CHAINS[step.op]]
+
+
+def _nesting(program: Programs) -> int:
+    """A sum or product is one level, however long."""
+    code, depths = instructions(program), list[int]()
+    for step in code:
+        links = _links(code, step)
+        depths.append(max((depths[at] + (at not in links) for at in step.operands), default=0))
+    return depths[int(program.outputs[0])]
+
+
+def _in_chains(program: Programs, apply: Apply) -> Apply:
+    """A long sum or product is built in one go, since sympy sorts all of it for each further operand."""
+    code, lengths = instructions(program), list[int]()
+    uses = Counter([*program.outputs.tolist(), *(at for step in code for at in step.operands)])
+    continued, waiting = set[int](), dict[int, list[Expr]]()
+    for step in code:
+        links = [at for at in _links(code, step) if uses[at] == 1]
+        lengths.append(1 + sum(lengths[at] for at in links))
+        continued.update(at for at in links if lengths[at] >= _LONG_CHAIN)
+
+    def apply_or_wait(value: int, operator: Operator, operands: Sequence[Expr]) -> Expr:
+        step = code[value]
+        if value not in continued and _UNFINISHED not in operands:
+            return apply(value, operator, operands)
+        chain, (left, right) = _CHAINS[step.op], operands
+        right = right if COMMUTATIVE[step.op] else apply(value, operator, [chain.identity, right])
+        fewer, parts = sorted([waiting.pop(step.left, [left]), waiting.pop(step.right, [right])], key=len)
+        parts += fewer
+        waiting[value] = parts
+        return _UNFINISHED if value in continued else chain(*waiting.pop(value))
+
+    return apply_or_wait
 
 
 def translate(

@@ -4,9 +4,8 @@ import numpy as np
 
 from gpc.codegen.ir import Flags, Indexes, Programs, code_of, longest, outputs_of, program_count
 from gpc.codegen.kernels import kernel
+from gpc.codegen.limits import SIZE_CEILING
 from gpc.codegen.operators import ARITY, SIZE
-
-_CEILING = 1 << 60  # sharing can double the size with each instruction
 
 
 def formula_sizes(programs: Programs, weights: Indexes = SIZE) -> Indexes:
@@ -43,7 +42,7 @@ def _count_nodes(
             nodes[value] = min(
                 weights[programs.starts[index] + value]
                 + (max(left, right) if takes_deeper else left + right),
-                _CEILING,
+                SIZE_CEILING,
             )
         for place in range(len(outputs)):
             results[programs.output_starts[index] + place] = nodes[outputs[place]]

@@ -34,11 +34,15 @@ def row_at(starts: Column, x: Numbers) -> Numbers:
 
 
 def _result(routine: Routine, inputs: Sequence[Numbers]) -> Numbers:
-    values: list[Numbers] = []
-    for step in routine.steps:
+    values: dict[int, Numbers] = {}
+    last_uses = {at: place for place, step in enumerate(routine.steps) for at in step.operands}
+    for place, step in enumerate(routine.steps):
         value = _value(step, [values[at] for at in step.operands], routine, inputs)
-        values.append(value.astype(dtype_of(step.kind, routine.form), copy=False))
-    return values[-1]
+        values[place] = value.astype(dtype_of(step.kind, routine.form), copy=False)
+        for at in step.operands:
+            if last_uses[at] == place:
+                values.pop(at, None)
+    return values[len(routine.steps) - 1]
 
 
 def _value(step: Step, operands: Sequence[Numbers], routine: Routine, inputs: Sequence[Numbers]) -> Numbers:

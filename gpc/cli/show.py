@@ -13,6 +13,7 @@ from gpc.cli.loading import Only, Pick, load_chosen
 from gpc.cli.output import write, write_json, write_line, write_lines
 from gpc.cli.summary import (
     describe,
+    formula_of,
     front_of,
     is_chosen,
     spelled,
@@ -83,7 +84,7 @@ def _shortest(model: Fitted) -> Fitted:
 
 
 def _write(model: Fitted, forms: dict[str, Callable[[gpc.Model], str]], front: bool) -> None:
-    form, spell = next(iter(forms.items()), (None, str))
+    form, spell = next(iter(forms.items()), (None, formula_of))
     if front and form in (None, *_ON_ONE_LINE):
         write_front(model, spell)
     elif front:

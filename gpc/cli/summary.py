@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import gpc
 from gpc.cli.output import note, write_line, write_table
+from gpc.codegen import limits
 from gpc.codegen.names import is_formula
 from gpc.firmware.options import Options
 from gpc.labels import (
@@ -27,11 +28,9 @@ _SCORE_LABELS = {**ERROR_LABELS, "r2": "R2", "fitness": "fitness"}  # a terminal
 _ON_THE_FRONT = ("loss", "rmse", "r2", "log_loss", "accuracy")
 
 
-def _formula(model: Model) -> str:
+def formula_of(model: Model) -> str:
     """A classic run can deliver a formula that shares so many values that it cannot be written out."""
-    from gpc.codegen.emit.formula import LARGEST_PRINTED_SIZE
-
-    return str(model) if model.size <= LARGEST_PRINTED_SIZE else "(too long to print; see gpc show --ir)"
+    return str(model) if model.size <= limits.PRINTED_NODES.most else "(too long to print; see gpc show --ir)"
 
 
 def _on_a_line(model: Fitted, spell: Callable[[Model], str] = str) -> str:
@@ -49,7 +48,7 @@ def write_model(model: Fitted) -> None:
     from gpc.joint import members_of
 
     for each in members_of(model):
-        write_line(_formula(each) if each.target is None else f"{each.target} = {_formula(each)}")
+        write_line(formula_of(each) if each.target is None else f"{each.target} = {formula_of(each)}")
     write_definitions([model])
     if isinstance(model, gpc.Classifier):
         write_line(decision_rule(model))
@@ -88,7 +87,7 @@ def note_doubts(model: Fitted) -> None:
             note(sentence)
 
 
-def write_front(model: Fitted, spell: Callable[[Model], str] = str) -> None:
+def write_front(model: Fitted, spell: Callable[[Model], str] = formula_of) -> None:
     """The chosen model is marked with a star."""
     labels = {name: label for name, label in _labels(model).items() if name in _ON_THE_FRONT}
     labels = CODE_LABELS if is_priced([model]) else labels
@@ -129,7 +128,8 @@ def front_of(model: Fitted) -> list[Fitted]:
 def is_chosen(member: Fitted, model: Fitted) -> bool:
     from gpc.joint import members_of
 
-    return [each.to_ir() for each in members_of(member)] == [each.to_ir() for each in members_of(model)]
+    pairs = zip(members_of(member), members_of(model), strict=True)
+    return member.size == model.size and all(one.to_ir() == other.to_ir() for one, other in pairs)
 
 
 def spelled(model: Fitted, spell: Callable[[Model], str]) -> str | list[str]:
@@ -139,7 +139,7 @@ def spelled(model: Fitted, spell: Callable[[Model], str]) -> str | list[str]:
 
 def _describe_formula(model: Fitted) -> dict[str, Any]:
     return {
-        "formulas" if isinstance(model, gpc.Classifier) else "formula": spelled(model, _formula),
+        "formulas" if isinstance(model, gpc.Classifier) else "formula": spelled(model, formula_of),
         "size": model.size,
         "used_inputs": model.used_inputs,
         "scores": dict(model.scores),

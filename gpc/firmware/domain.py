@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpc.codegen import limits
 from gpc.codegen.emit.formula import format_number
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Flags, Floats, Indexes, instructions, used_columns
@@ -25,6 +26,7 @@ _MAGNITUDE_BITS, _WIDTH_BITS, _LEAST_BITS = 24, 20, 16
 _AT_AN_END, _NEAR_AN_END = 0.2, 0.1  # shares of the sampled coordinates
 _CLOSEST = 1e-6  # of the width
 _BATCH = 1 << 18
+_MOST_SPELLED = 20  # inputs
 
 
 class Points(NamedTuple):
@@ -56,10 +58,8 @@ class Domain:
     @cached_property
     def is_whole(self) -> list[bool]:
         """By input. One that is too large for an int32_t must be scaled like any other."""
-        pairs = zip(self.model.inputs, self.box[0], strict=True)
-        return [
-            name in self.model.whole_inputs and np.abs(ends).max() < LARGEST_WHOLE for name, ends in pairs
-        ]
+        whole, pairs = set(self.model.whole_inputs), zip(self.model.inputs, self.box[0], strict=True)
+        return [name in whole and np.abs(ends).max() < LARGEST_WHOLE for name, ends in pairs]
 
     @cached_property
     def shifts(self) -> list[int]:
@@ -80,16 +80,16 @@ class Domain:
 
     def points(self, count: int) -> Points:
         """Every value of a single whole input, if the count allows. Floats also go between them."""
-        is_every_value = (self.value_count or math.inf) <= count
+        is_every_value = (self.value_count or math.inf) <= self._affordable(count)
         parts = list(self.every_value()) if is_every_value else []
         if not (is_every_value and self.is_fixed):
             parts.append(self.sampled(count, 0))
         return Points(np.asfortranarray(np.concatenate(parts)), is_every_value)
 
     def every_value(self) -> Iterator[Floats]:
-        count = self.value_count or 0
-        for first in range(0, count, _BATCH):
-            rows = np.tile(self.box[0, :, 0], (min(_BATCH, count - first), 1))
+        count, batch = self.value_count or 0, self._affordable(_BATCH)
+        for first in range(0, count, batch):
+            rows = np.tile(self.box[0, :, 0], (min(batch, count - first), 1))
             rows[:, self.used[0]] += first + np.arange(len(rows))
             yield rows
 
@@ -97,9 +97,9 @@ class Domain:
         """The inputs that the formula reads, such as "a = 1, b = 2.5"."""
         parts = (
             f"{quote(self.model.inputs[column])} = {format_number(float(f'{row[column]:.12g}'))}"
-            for column in self.used
+            for column in self.used[:_MOST_SPELLED]
         )
-        return printable(", ".join(parts)) or "every input"
+        return printable(", ".join(parts) + " and so on" * (len(self.used) > _MOST_SPELLED)) or "every input"
 
     def are_outside(self, rows: Floats) -> Flags:
         low, high = self.box[0, self.used].T
@@ -107,12 +107,13 @@ class Domain:
 
     def typical_rows(self, count: int) -> Floats:
         """The two extreme corners, and then rows that are spread evenly, in a random order."""
-        generator, inputs = np.random.default_rng(0), len(self.model.inputs)
+        generator, inputs, count = np.random.default_rng(0), len(self.model.inputs), self._affordable(count)
         spread = generator.permuted(np.tile((np.arange(count)[:, None] + 0.5) / count, inputs), axis=0)
         return self._rows(np.concatenate([np.zeros((1, inputs)), np.ones((1, inputs)), spread]))
 
     def sampled(self, count: int, seed: int) -> Floats:
         """Errors are largest at the ends of the ranges and near them, so those get more than their share."""
+        count = self._affordable(count)
         shares, generator = np.zeros((count, len(self.model.inputs))), np.random.default_rng(seed)
         for column in self.used:
             shares[:, column] = _shares(count, len(self.used) > 1, generator)
@@ -128,13 +129,17 @@ class Domain:
     @cached_property
     def landmarks(self) -> Floats:
         """They would close in on a jump, until the last bit of an input decided the result."""
+        is_too_long = len(self.model.program.code) > limits.ROUTINE_INSTRUCTIONS.most
         return self._rounded(
-            self.box.mean(axis=2) if self.may_jump else landmarks(self.model.program, self.box)
+            self.box.mean(axis=2) if is_too_long or self.may_jump else landmarks(self.model.program, self.box)
         )
 
     @property
     def may_jump(self) -> bool:
         return any(BY_OPCODE[step.op].has_jump for step in instructions(self.model.program) if step.operands)
+
+    def _affordable(self, count: int) -> int:
+        return limits.sample_count(count, len(self.model.inputs))
 
     def _shift(self, low: float, high: float) -> int:
         magnitude = max(-low, high) or 1.0

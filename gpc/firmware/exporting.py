@@ -68,7 +68,7 @@ def _group_interface(code: GroupCode, name: str) -> Interface:
 def _interface(code: Code, name: str) -> Interface:
     model, shifts = code.model, code.domain.shifts if code.domain else [0] * len(code.model.inputs)
     ranges = model.ranges if code.domain else None
-    whole = list(compress(model.inputs, code.domain.is_whole)) if code.domain and code.form is None else []
+    whole = set(compress(model.inputs, code.domain.is_whole if code.domain and code.form is None else ()))
     description = Description(model.inputs, model.target, ranges, model.scores, whole, evidence(code))
     return Interface(name, description, code.form, shifts, [code.output_shift])
 

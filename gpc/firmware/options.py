@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from numbers import Real
@@ -34,7 +35,7 @@ class Options:
             check_choice("mcu", mcu, CHIPS)
         if libm not in (None, True, False):
             raise InputError(f"libm must be True or False, not {libm!r}")
-        if tolerance is not None and not (isinstance(tolerance, Real) and 0 < float(tolerance) < math.inf):
+        if tolerance is not None and not (isinstance(tolerance, Real) and _is_positive(tolerance)):
             raise InputError(f"tolerance must be a positive number, not {tolerance!r}")
         tolerance = None if is_formula(settings.get("loss")) else tolerance  # see `check_loss_of_code`
         uses_libm = name != FIXED and (mcu is None if libm is None else bool(libm))
@@ -59,6 +60,11 @@ class Options:
     def priced_chip(self) -> str:
         """Whose costs decide between approximations."""
         return self.mcu or ("cortex-m0plus" if self.dtype == FIXED else "cortex-m4f")
+
+
+def _is_positive(number: Any) -> bool:
+    """A whole number may be too large for a float."""
+    return 0 < number < math.inf and int(number) <= sys.float_info.max
 
 
 def check_loss_of_code(loss: object) -> None:

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from gpc.codegen import limits
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Floats
 from gpc.codegen.names import is_formula
@@ -24,6 +25,8 @@ def plan(model: Model, dtype: object = None, has_headroom: bool = True) -> Code:
     options = Options.of(model.settings, dtype)
     if options.libm and not model.has_finite_ranges:
         return Code(model, options, None)
+    if not options.libm:
+        limits.ROUTINE_INSTRUCTIONS.check(len(model.program.code))
     attempts = Attempts(Domain(model, options.dtype == FIXED, has_headroom), options)
     if options.libm:
         return attempts.with_libm()

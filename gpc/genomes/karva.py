@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from gpc.codegen import limits
 from gpc.codegen.emit.formula import format_number
 from gpc.codegen.errors import check_choice
 from gpc.codegen.ir import Programs
@@ -83,6 +84,7 @@ class Karva(Genome):
         numbers = {symbol: number for number, symbol in enumerate(_alphabet(functions, self.inputs))}
         head = max(len(gene.symbols) for gene in self.genes)
         array = max(len(gene.constants) for gene in self.genes)
+        limits.CHARACTERS.check(len(self.genes) * (head + array))  # as if all were written that long
         grammar = grammar_of(functions, len(self.inputs), head, len(self.genes), self.linking, array)
         layout, loci = grammar.layout, np.zeros((len(self.genes), grammar.layout.width), LOCUS)
         for gene, (symbols, dc, constants) in zip(loci, self.genes, strict=True):

@@ -4,12 +4,13 @@ import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from gpc.codegen import limits
 from gpc.codegen.emit.formula import format_number
 from gpc.codegen.errors import InputError, check_choice
 from gpc.codegen.names import PLAIN_NAME, QUOTED_NAME, check_names, printable, unquote
 from gpc.codegen.operators import BY_NAME, BY_OPCODE, CONSTANT, INPUT, OPCODES
 
-NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 SIGNS = {"+": "add", "-": "sub", "*": "mul", "/": "div", "%": "pdiv", "^": "pow"}
 _TYPESET_SIGNS = {"\N{MINUS SIGN}": "sub", "\N{MULTIPLICATION SIGN}": "mul", "\N{DIVISION SIGN}": "div"}
 LETTERS = {"Q": "sqrt", "E": "exp", "L": "log", "S": "sin", "C": "cos", "T": "tan"}
@@ -46,6 +47,7 @@ def whole(text: str) -> Token:
         raise InputError(f"a genome is written as a string, not as {type(text).__name__}")
     if not text.strip():
         raise InputError("the genome is empty")
+    limits.CHARACTERS.check(len(text))
     return Token(text, 0, text)
 
 

@@ -7,6 +7,7 @@ fail is given a harmless operand wherever its branch is not taken.
 from collections.abc import Callable
 from typing import NamedTuple
 
+from gpc.codegen import limits
 from gpc.codegen.builder import Builder
 from gpc.codegen.operators import ADD, CONSTANT, DIV, MUL, OPCODES, POW, SUB
 
@@ -59,6 +60,7 @@ class BranchingBuilder(Builder):
         return self.code[value].constant if self.code[value].op == CONSTANT else None
 
     def apply(self, op: int, *operands: int) -> int:
+        limits.INSTRUCTIONS.check(len(self.code))
         if self._branch is None:
             return super().apply(op, *operands)
         safe, is_taken = list(operands), self._branch.is_taken
@@ -108,8 +110,13 @@ class BranchingBuilder(Builder):
         return self.apply(SUB, self.compare(value, ">", zero), self.compare(value, "<", zero))
 
     def _are_alike(self, one: int, other: int) -> bool:
-        first, second = self.code[one], self.code[other]
-        return one == other or (
-            (first.op, first.column, first.constant) == (second.op, second.column, second.constant)
-            and all(map(self._are_alike, first.operands, second.operands, strict=True))
-        )
+        pending, seen = [(one, other)], set[tuple[int, int]]()
+        while pending:
+            if (pair := pending.pop()) in seen or pair[0] == pair[1]:
+                continue
+            seen.add(pair)
+            first, second = (self.code[value] for value in pair)
+            if (first.op, first.column, first.constant) != (second.op, second.column, second.constant):
+                return False
+            pending += zip(first.operands, second.operands, strict=True)
+        return True

@@ -6,14 +6,17 @@ Python parses it, and nothing evaluates it.
 
 import ast
 import keyword
+import math
 import re
+import sys
+import warnings
 from collections.abc import Mapping, Sequence
-from copy import deepcopy
 from functools import lru_cache, partial, reduce
 from string import ascii_lowercase
 from types import MappingProxyType
 from typing import NamedTuple
 
+from gpc.codegen import limits
 from gpc.codegen.builder import is_small_whole
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Programs, used_columns
@@ -39,6 +42,7 @@ COMMON = {
 
 _NAME = r" ?[A-Za-z][A-Za-z0-9_]* ?"
 _HEADED = re.compile(rf"({_NAME})\(({_NAME}(?:,{_NAME})*)\) ?=(.+)")
+_OPERAND = re.compile(r"(?<![\w.])[A-Za-z]\w*+(?! ?\()")
 _ARITHMETIC = {ast.Add: ADD, ast.Sub: SUB, ast.Mult: MUL, ast.Div: DIV}
 _SIGNS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="}
 
@@ -72,10 +76,8 @@ class Definition(NamedTuple):
 
     def in_letters(self) -> str:
         """The body, with `a`, `b` and so on for the operands."""
-        body, letters = deepcopy(self.body), dict(zip(self.operands, ascii_lowercase, strict=False))
-        for node in _leaves(body):
-            node.id = letters.get(node.id, node.id)
-        return ast.unparse(body)
+        letters = dict(zip(self.operands, ascii_lowercase, strict=False))
+        return _OPERAND.sub(lambda name: letters.get(name[0], name[0]), self.text.partition("=")[2].strip())
 
 
 def with_users(own: Definitions, operators: Definitions | None) -> Definitions:
@@ -103,10 +105,20 @@ def unknown_operator(name: str) -> InputError:
 
 
 def syntax_tree(formula: str) -> ast.expr:
+    limits.CHARACTERS.check(len(formula))
     try:
-        return ast.parse(formula.strip(), mode="eval").body
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        with warnings.catch_warnings(action="ignore", category=SyntaxWarning):
+            tree = ast.parse(formula.strip(), mode="eval").body
+    except RecursionError, MemoryError:  # how Python's parser says so
+        raise InputError("it is nested too deeply") from None
+    except (SyntaxError, ValueError) as error:
         raise InputError(f"it is not a formula ({printable(getattr(error, 'msg', str(error)))})") from None
+    level, depth = list[ast.AST]([tree]), 0
+    while level := [
+        each for node in level for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)
+    ]:
+        limits.DEFINITION_NESTING.check(depth := depth + 1)
+    return tree
 
 
 class Scope(NamedTuple):
@@ -121,7 +133,7 @@ class Scope(NamedTuple):
         builder = self.builder
         match node:
             case ast.Constant(int() | float() as number):
-                return builder.constant(float(str(+number)))  # a huge whole number becomes infinite
+                return builder.constant(number if number <= sys.float_info.max else math.inf)
             case ast.Name(name) if name in self.values:
                 return self.values[name]
             case ast.Name(name) if name in NAMED_NUMBERS:
@@ -160,7 +172,7 @@ class Scope(NamedTuple):
             case ast.BinOp(_, ast.BitXor(), _):
                 raise InputError("write ** for a power, not ^")
             case _:
-                raise InputError(f"a formula cannot hold {ast.unparse(node)!r}")
+                raise InputError(f"a formula cannot hold {_spelled(node)}")
         return reduce(partial(self.builder.apply, op), conditions)
 
     def _condition(self, node: ast.expr) -> int:
@@ -186,6 +198,13 @@ def _parsed_definition(formula: str) -> tuple[ast.expr, int]:
     if strangers := sorted(names - {*ascii_lowercase, *NAMED_NUMBERS}):
         raise InputError(f"the operands in {formula!r} must be named a, b and so on, not {strangers[0]!r}")
     return tree, max((ascii_lowercase.index(name) + 1 for name in names - {*NAMED_NUMBERS}), default=0)
+
+
+def _spelled(node: ast.expr) -> str:
+    try:
+        return repr(ast.unparse(node))
+    except ValueError:  # Python prints no whole number of thousands of digits
+        return "such an expression"
 
 
 def _callees(tree: ast.expr) -> set[ast.expr]:

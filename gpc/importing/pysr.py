@@ -8,16 +8,17 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from gpc.codegen import limits
 from gpc.codegen.errors import InputError, check_choice
 from gpc.codegen.names import PLAIN_NAME, check_names, printable
-from gpc.files import FilePath, explaining_failure
+from gpc.files import FilePath
 from gpc.importing.assembly import model_of, with_front
 from gpc.importing.branches import BranchingBuilder
 from gpc.importing.definitions import Definitions, Scope, syntax_tree, unknown_operator, with_users
 from gpc.model import Model
+from gpc.model_file import bounded_content
 
 # The safe forms differ from the plain ones only in giving NaN where Julia would raise an error.
 _SAFE = ("log", "log2", "log10", "log1p", "sqrt", "asin", "acos", "acosh", "atanh")
@@ -86,8 +87,7 @@ def _rows(source: Any) -> Iterable[Mapping[Any, Any]]:
 
 
 def _read(path: FilePath) -> list[dict[str, str]]:
-    with explaining_failure("read", path):
-        content = Path(path).read_bytes()
+    content = bounded_content("read", path)
     try:
         return list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline=""), strict=True))
     except UnicodeDecodeError, csv.Error:
@@ -98,6 +98,7 @@ def _equations(rows: Iterable[Mapping[Any, Any]]) -> list[_Equation]:
     equations = [_equation(row, number) for number, row in enumerate(rows, 1)]
     if not equations:
         raise InputError("the table holds no equations")
+    limits.MEMBERS.check(len(equations))
     return sorted(equations)
 
 
@@ -137,6 +138,7 @@ def _model(equation: _Equation, inputs: Sequence[str], definitions: Definitions)
 
 def _in_python(text: str, inputs: Sequence[str], definitions: Definitions) -> str:
     """Inputs go by their numbers, since Julia allows names that Python does not, such as `lambda`."""
+    columns = {name: column for column, name in enumerate(inputs)}
 
     def respelled(token: re.Match[str]) -> str:
         if token["number"]:
@@ -145,8 +147,8 @@ def _in_python(text: str, inputs: Sequence[str], definitions: Definitions) -> st
             if token["name"] in _GPC_ONLY and token["name"] not in definitions:
                 raise unknown_operator(token["name"])
             return token[0]
-        if token["name"] in inputs:
-            return f"x{inputs.index(token['name'])}"
+        if token["name"] in columns:
+            return f"x{columns[token['name']]}"
         if token["name"] not in _NUMBERS:
             raise InputError(f"{token['name']!r} is not one of the inputs")
         return _NUMBERS[token["name"]]

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gpc.codegen import limits
 from gpc.codegen.errors import InputError
 from gpc.codegen.ir import Floats
 from gpc.model import Model
@@ -42,6 +43,7 @@ def effect_charts(model: Model, comparison: Comparison | None = None) -> list[Ch
         raise InputError("the formula is a constant, so no input has an effect")
     if comparison is None and not has_ranges_in_use(model):
         raise InputError("the model has no ranges for its inputs, so their effects need data")
+    limits.RANKED_INPUTS.check(len(model.used_inputs))
     held, ranges = _from_ranges(model) if comparison is None else _from_rows(model, comparison.data.X)
     if len(ranges) > MOST_EFFECTS:
         strongest = _sweeps(model, held, ranges, _RANKING_POINTS)[:MOST_EFFECTS]
