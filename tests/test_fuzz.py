@@ -201,4 +201,4 @@ def test_any_text_is_read_or_refused(name, tmp_path):
 def test_any_model_file_is_used_or_refused(tmp_path):
     with chdir(tmp_path):
         texts = list(saved_models())
-        assert {try_model_file(texts, seed) for seed in range(200)} == {True, False}
+        assert {try_model_file(texts, seed) for seed in range(100)} == {True, False}

@@ -89,7 +89,7 @@ def cost(call, model):
 )
 def test_ten_times_the_size_costs_about_ten_times_as_much(call):
     call(linear(3))
-    assert (cost(call, linear(400)) < 20 * cost(call, linear(40))).all()
+    assert (15 * cost(call, linear(20)) > cost(call, linear(200))).all()
 
 
 def test_the_interpreter_keeps_only_the_values_that_it_still_needs():
