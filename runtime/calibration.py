@@ -67,7 +67,9 @@ def _with_linear_constants_solved(residuals: Residuals) -> Floats:
     """After a change of the target's units these are far off, and would drag the others astray."""
     start, slopes = residuals.start, residuals.lines(residuals.start)[1:]
     is_linear = np.zeros(len(start), np.bool_)
-    for place in range(len(start)):
+    for place in [slice(None), *range(len(start))]:  # all at once first, for a wide linear model
+        if is_linear.all():
+            break
         is_linear[place] = True
         moved = residuals.lines(np.where(is_linear, 1.5 * start + 0.1, start))[1:]
         is_linear[place] = np.allclose(moved[is_linear], slopes[is_linear], rtol=_SAME, atol=0)

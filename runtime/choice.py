@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from gpc.codegen import limits
 from gpc.codegen.errors import check_choice
 
 if TYPE_CHECKING:
@@ -18,12 +19,16 @@ BACKENDS = ("auto", "interpreter", "vm", "jit")
 _JIT_ROWS = 250_000
 
 
-def for_prediction(name: str, row_count: int) -> str:
+def for_prediction(name: str, row_count: int, instruction_count: int) -> str:
     """One program on a user's array. The machine would first have to copy the rows into columns."""
     check_choice("backend", name, BACKENDS)
+    if name == "jit":
+        limits.JIT_INSTRUCTIONS.check(instruction_count)
     if name != "auto":
         return name
-    return "jit" if row_count >= _JIT_ROWS else "interpreter"
+    if row_count < _JIT_ROWS:
+        return "interpreter"
+    return "jit" if instruction_count <= limits.JIT_INSTRUCTIONS.most else "vm"
 
 
 def for_population(name: str) -> str:

@@ -18,7 +18,7 @@ Predictor = Callable[[NDArray[Any]], NDArray[Any]]
 
 def predict(program: Programs, rows: NDArray[Any], form: FloatFormat, backend: str) -> NDArray[Any]:
     """A line for each output. The rows are float32 or float64, in any memory order."""
-    return _PREDICTORS[for_prediction(backend, len(rows))](program, rows, form)
+    return _PREDICTORS[for_prediction(backend, len(rows), len(program.code))](program, rows, form)
 
 
 def compile_predictor(program: Programs, form: FloatFormat, backend: str) -> Predictor:

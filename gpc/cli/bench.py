@@ -26,6 +26,8 @@ from gpc.cli.arguments import (
 from gpc.cli.loading import Only, load_chosen, of_numbers
 from gpc.cli.output import note, write, write_json, write_line, write_table
 from gpc.cli.plots import PlotFile, check_plot, save_plot
+from gpc.cli.summary import formula_of
+from gpc.codegen import limits
 from gpc.search.settings import Settings
 
 if TYPE_CHECKING:
@@ -35,6 +37,7 @@ if TYPE_CHECKING:
     from gpc.data.arrays import TrainingData
 
 _EXAMPLE = "2.5*a*exp(-b/3.1) + sin(1.7*c)/(1 + a*a) - 0.4*sqrt(b*c)"
+_MOST_WORK = 1 << 29  # rows times instructions
 _BRIEF_SEARCH = Settings(max_evaluations=30_000, random_state=0)
 
 
@@ -83,7 +86,7 @@ def bench(
 
         save_plot(figure_of(benchmark, f"Predicting with a formula of size {model.size} in {dtype}"), plot)
     if as_json:
-        write_json({"formula": str(model), "agree": benchmark.agreement.holds, **asdict(benchmark)})
+        write_json({"formula": formula_of(model), "agree": benchmark.agreement.holds, **asdict(benchmark)})
     else:
         _write_benchmark(model, benchmark)
     if not benchmark.agreement.holds:
@@ -96,7 +99,8 @@ def _loaded(source: Path | None, only: str | None, row_count: int) -> tuple[gpc.
     model = (
         gpc.Model.from_formula(_EXAMPLE) if source is None else of_numbers(load_chosen(source, only), "bench")
     )
-    return model, drawn(model.ranges, len(model.inputs), row_count)
+    limits.JIT_INSTRUCTIONS.check(length := len(model.program.code))
+    return model, drawn(model.ranges, len(model.inputs), min(row_count, _MOST_WORK // length))
 
 
 def _briefly_fitted(data: TrainingData, row_count: int) -> tuple[gpc.Model, Floats]:
@@ -107,7 +111,7 @@ def _briefly_fitted(data: TrainingData, row_count: int) -> tuple[gpc.Model, Floa
 
 
 def _write_benchmark(model: gpc.Model, benchmark: Benchmark) -> None:
-    write_line(str(model))
+    write_line(formula_of(model))
     write(f"\nTime for one call in {benchmark.dtype}:")
     _write_timings(benchmark)
     write("\nRows from which a back end pays (~ is extrapolated):")
