@@ -105,6 +105,13 @@ def with_own_code(programs: Programs) -> Programs:
     return programs._replace(code=programs.code.copy())
 
 
+def on_own_columns(programs: Programs) -> tuple[Programs, Indexes]:
+    """Programs for a table of just the columns that these read, or of the first, and those columns."""
+    columns, narrow = used_columns(programs), with_own_code(programs)
+    narrow.code["column"] = np.searchsorted(columns, narrow.code["column"]) * (narrow.code["op"] == INPUT)
+    return narrow, columns if len(columns) else np.zeros(1, np.int64)
+
+
 def with_every_value(programs: Programs) -> Programs:
     """The same code, with each of its values as an output."""
     numbers = np.arange(len(programs.code)) - np.repeat(programs.starts[:-1], np.diff(programs.starts))

@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from gpc.codegen.errors import InputError
     from gpc.estimator import SymbolicClassifier, SymbolicRegressor
     from gpc.evaluator import Evaluator
-    from gpc.joint import JointModel, load
+    from gpc.joint import JointModel
+    from gpc.loading import load
     from gpc.model import Model
     from gpc.population import Population
 
@@ -34,7 +35,7 @@ _HOMES = {
     "SymbolicClassifier": "gpc.estimator",
     "SymbolicRegressor": "gpc.estimator",
     "JointModel": "gpc.joint",
-    "load": "gpc.joint",
+    "load": "gpc.loading",
 }
 
 

@@ -23,7 +23,7 @@ from gpc.model import Model, of_size
 from gpc.notebook import Front
 
 if TYPE_CHECKING:
-    from gpc.firmware.group_verification import ClassVerification
+    from gpc.firmware.class_verification import ClassVerification
 
 # The settings that decide a member's code. A search's own tolerance would be one of the log loss.
 _FOR_MEMBERS = {name: name for name in ("define", "dtype", "mcu", "libm", "is_widened")} | {
@@ -129,7 +129,7 @@ class Classifier(Group):
         dtype: object = None,
     ) -> ClassVerification:
         """Compile the C and run it, as `Model.verify` does. `y` holds labels."""
-        from gpc.firmware.group_verification import verify_classes
+        from gpc.firmware.class_verification import verify_classes
 
         if (X is None) != (y is None):
             raise InputError("give both X and y, or neither")

@@ -8,17 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from numpy.typing import NDArray
 
-from gpc import model_file
-from gpc.classifier import Classifier
 from gpc.codegen.errors import InputError
 from gpc.codegen.names import printable
 from gpc.data.arrays import listed
-from gpc.files import FilePath
 from gpc.group import Group
 from gpc.model import Model
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,11 +72,3 @@ def joined(members: list[Model]) -> Model | JointModel:
 
 def members_of(model: Model | Group) -> tuple[Model, ...]:
     return model.members if isinstance(model, Group) else (model,)
-
-
-def load(path: FilePath) -> Model | JointModel | Classifier:
-    """Read a model that `save` wrote. The file is checked, and no code in it is run."""
-    with model_file.reading(path) as document:
-        if "classes" in document:
-            return model_file.classifier_from(document, Model, Classifier)
-        return joined(model_file.models_from(document, Model))

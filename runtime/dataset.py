@@ -15,6 +15,7 @@ from gpc.runtime.losses import EXTRA_COLUMNS, Loss
 BLOCK_ROWS = 128  # a multiple of every kernel's width
 _LEAST_ROWS = 16  # a multiple of every register's width
 _ALIGNMENT = 64
+_ROWS_IN_CACHE = 4096  # while they are transposed
 
 
 def aligned(count: int, dtype: DTypeLike) -> NDArray[Any]:
@@ -57,7 +58,9 @@ class Columns:
             self.padded_count = max(1 << (self.row_count - 1).bit_length(), _LEAST_ROWS)
         self.lines = empty_lines(self.input_count + spare_lines, self.row_count, form)
         with np.errstate(over="ignore"):
-            self.lines[: self.input_count, : self.row_count] = rows.T
+            for first in range(0, self.row_count, _ROWS_IN_CACHE):
+                part = rows[first : first + _ROWS_IN_CACHE]
+                self.lines[: self.input_count, first : first + len(part)] = part.T
             self.lines[: self.input_count, self.row_count :] = rows[-1:].T
 
     @property
@@ -86,18 +89,18 @@ class Dataset(Columns):
         self.extra_columns = np.arange(self.input_count, len(self.lines))
         self.unit = 1.0 if loss.is_relative or loss.is_summed else power_of_two_near(float(np.abs(y).max()))
         self.unit = loss.threshold or loss.typical or self.unit
-        shares = np.ones(len(y)) if weights is None else weights / weights.max()
-        sizes = _magnitudes(y, loss) if loss.is_relative else np.full(len(y), self.unit)
-        weight = shares * (sizes.min() / sizes) ** 2
-        weight /= weight.sum()
+        # Single numbers stand for columns that do not vary, which saves time and memory on long tables.
+        shares = np.float64(1) if weights is None else weights / weights.max()
+        sizes = _magnitudes(y, loss) if loss.is_relative else np.float64(self.unit)
+        weight = _normalised(shares * (sizes.min() / sizes) ** 2, len(y))
         self.mean, self.deviation = mean_and_deviation(y, weight)
         spread = self.deviation or abs(self.mean) or 1.0
         if weights is None and not loss.is_relative:
             self._equal_weights_until = max(self.row_count // BLOCK_ROWS - 1, 0) * BLOCK_ROWS
         if loss.threshold:  # it reads `weight`
-            shares = np.ones(len(y))
+            shares = np.float64(1)
         elif loss.reduction.combine == "add" and not loss.is_summed:
-            shares = (shares / shares.sum()) ** (1 / loss.power)
+            shares = _normalised(shares, len(y)) ** (1 / loss.power)
         self._fill(
             target=y,
             factor=shares / sizes,
@@ -122,13 +125,19 @@ class Dataset(Columns):
         """For `mse` this is the root of the mean square."""
         return losses ** (1 / self.loss.power) * self.unit
 
-    def _fill(self, **columns: Floats) -> None:
+    def _fill(self, **columns: Any) -> None:
         for line, name in zip(self.lines[self.input_count :], EXTRA_COLUMNS, strict=True):
             with np.errstate(over="ignore"):
                 line[: self.row_count] = columns[name]
             line[self.row_count :] = line[self.row_count - 1] if name == "target" else 0
-        if not np.isfinite(self.lines).all():
+        if not all(
+            np.isfinite(part).all() for part in np.array_split(self.lines, 1 + (self.lines.size >> 22))
+        ):
             raise InputError(f"the data are beyond the range of {self.form.name}")
+
+
+def _normalised(shares: Any, row_count: int) -> Any:
+    return shares / (shares.sum() if shares.ndim else shares * row_count)
 
 
 def power_of_two_near(magnitude: float) -> float:
@@ -136,12 +145,19 @@ def power_of_two_near(magnitude: float) -> float:
     return math.ldexp(1.0, math.frexp(magnitude)[1] - 1) if magnitude else 1.0
 
 
-def mean_and_deviation(values: Floats, weight: Floats) -> tuple[float, float]:
+def mean_and_deviation(values: Floats, weight: Floats | float) -> tuple[float, float]:
     """For weights that sum to one. Nothing overflows, and equal values have no deviation at all."""
-    unit = power_of_two_near(float(np.abs(values).max()))
-    shifted = values / unit - values[0] / unit
-    mean = float((weight * shifted).sum())
-    return float(values[0]) + mean * unit, math.sqrt((weight * (shifted - mean) ** 2).sum()) * unit
+    unit = power_of_two_near(float(max(values.max(), -values.min())))
+    shifted = values / unit
+    shifted -= shifted[0]
+    shifted -= (mean := weighted_sum(shifted, weight))
+    return float(values[0]) + mean * unit, math.sqrt(
+        weighted_sum(np.square(shifted, out=shifted), weight)
+    ) * unit
+
+
+def weighted_sum(values: Floats, weight: Floats | float) -> float:
+    return float((weight * values).sum() if np.ndim(weight) else weight * values.sum())
 
 
 def _magnitudes(y: Floats, loss: Loss) -> Floats:

@@ -13,7 +13,7 @@ Boxes = Floats  # by box and input: the lowest and the highest value
 
 _MOST_DOUBTFUL_BOXES = 2048
 _MOST_HALVINGS = 40
-_TAIL_ROWS, _TAIL_REACH = 8, 2.0
+_TAIL_ROWS, _TAIL_REACH, _FIRST_ROWS = 8, 2.0, 4096
 _LEAST_MARGIN, _MARGIN_ROWS, _MOST_MARGIN = 0.03, 15.0, 0.5
 
 
@@ -31,7 +31,9 @@ def widened_box(X: Floats) -> Boxes:
 
 def _lowered(column: Floats, margin: float) -> float:
     """No input crosses zero. One reaches it only if its lowest values thin out towards it."""
-    lowest = np.partition(column, min(_TAIL_ROWS, len(column)) - 1)[:_TAIL_ROWS]
+    count = min(_TAIL_ROWS, len(column))
+    bar = np.partition(column[:_FIRST_ROWS], count - 1)[count - 1]  # which spares sorting most of a long one
+    lowest = np.partition(column[column <= bar], count - 1)[:count]
     low, tail = float(lowest.min()), float(np.ptp(lowest))
     return low - margin if low < 0 else max(low - margin, 0.0 if low < _TAIL_REACH * tail else low / 2)
 

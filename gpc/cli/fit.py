@@ -212,9 +212,7 @@ def _note_outcome(result: Result, path: Path) -> None:
     note(f"Tried {result.evaluations:,} formulas in {result.seconds:.1f} s. Saved the model as {path}")
     note_doubts(model)
     if not model.used_inputs and len(model.front) > 1:
-        note(
-            "No formula explains more than chance could on so few or such noisy rows; --pick takes one anyway."
-        )
+        note("No formula explains more than chance could on these rows; --pick takes one anyway.")
     if reached is False:
         note(result.shortfall)
     elif model.scores.get("meets_tolerance") == 0:

@@ -94,8 +94,8 @@ def verify(
 
 def _verify_one(code: Code | GroupCode, mcu: str | None, data: TrainingData | None, as_json: bool) -> bool:
     from gpc.firmware import verification
+    from gpc.firmware.class_verification import verify_classes
     from gpc.firmware.group_code import GroupCode
-    from gpc.firmware.group_verification import verify_classes
 
     if isinstance(code, GroupCode):
         of_classes = verify_classes(code, mcu, data)
@@ -114,7 +114,7 @@ def _verify_one(code: Code | GroupCode, mcu: str | None, data: TrainingData | No
 
 
 def _verify_targets(code: GroupCode, mcu: str | None, data: list[TrainingData | None], as_json: bool) -> bool:
-    from gpc.firmware.group_verification import verify_targets
+    from gpc.firmware.joint_verification import verify_targets
 
     results = {each.trial.code.model.target: each for each in verify_targets(code, mcu, data)}
     passed = all(each.passed for each in results.values())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from gpc.firmware.group_verification import ClassVerification
+    from gpc.firmware.class_verification import ClassVerification
 
 
 def class_report(result: ClassVerification) -> Iterator[str]:

@@ -11,7 +11,7 @@ POLYNOMIAL_NAMES = tuple(f"F{index}" for index in range(1, 17))
 LINKS = ("add", "sub", "mul", "div", "min", "max")
 
 _LARGEST_POPULATION = 100_000_000
-_LONGEST = 1_000_000
+_LONGEST = 100_000  # which a model can still hold
 MOST_LOCI = 10_000  # in a head, a chromosome or an array of constants
 LARGEST_CONSTANT = 1e100
 

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from gpc.search.clock import Clock
+from gpc.search.sampling import CONFIRMING_ROWS
 from gpc.search.settings import Settings
 from gpc.search.state import State, require
 
@@ -22,7 +23,8 @@ _FITTING_FACTOR = 4
 _GRACE, _GRACE_WHEN_EXACT = (0.5, 1.0), (0.1, 0.3)
 
 # Finishing takes from the first of these times for one formula to the second for a whole front.
-_FINISHING_SECONDS, _FINISHING_SECONDS_PER_ROW = (0.2, 1.0), 2e-6
+_FINISHING_SECONDS = (0.2, 1.0)
+_SECONDS_TO_FIT_A_ROW, _SECONDS_TO_SCORE_A_ROW = 2e-6, 3e-7
 _FINISHING_SHARE, _MOST_FINISHING_SHARE = 0.15, 0.4  # of a time limit
 
 
@@ -49,7 +51,9 @@ class Budget:
         children = math.ceil(share * settings.max_evaluations) if settings.max_evaluations else math.inf
         effort = math.inf if settings.time_limit or settings.max_evaluations else share * _DEFAULT_SECONDS
         finishing = float(np.clip(_FINISHING_SHARE * clock.limit, *_FINISHING_SECONDS))
-        finishing += _FINISHING_SECONDS_PER_ROW * row_count
+        finishing += (
+            _SECONDS_TO_FIT_A_ROW * min(row_count, CONFIRMING_ROWS) + _SECONDS_TO_SCORE_A_ROW * row_count
+        )
         return cls(
             clock, children, effort, max(clock.limit - finishing, clock.limit * (1 - _MOST_FINISHING_SHARE))
         )

@@ -9,6 +9,7 @@ import numpy as np
 
 from gpc.codegen.ir import Programs, concatenate
 from gpc.search.budget import Budget
+from gpc.search.focus import Focus
 from gpc.search.run import Search
 from gpc.search.sampling import Sample
 from gpc.search.state import State, as_texts, from_texts
@@ -32,7 +33,7 @@ class Islands(Protocol):
 def run_search(
     task: Task, sample: Sample, budget: Budget, generator: np.random.Generator, supervisor: Supervisor
 ) -> Search:
-    """If other rows refute the best formula, the sample grows and the search starts again from its front."""
+    """If it turns out to need more rows or inputs, it gets them and starts again from its front."""
     return _Driver(task, sample, budget, generator, supervisor).run()
 
 
@@ -46,7 +47,7 @@ class _Driver:
         supervisor: Supervisor,
     ) -> None:
         self.task, self.sample, self.budget, self.supervisor = task, sample, budget, supervisor
-        (self.generator,) = generator.spawn(1)
+        self.focus, (self.generator,) = Focus(task), generator.spawn(1)
         self.slot, saved = supervisor.journal.take_slot()
         self.is_over = False
         if saved is None:
@@ -66,15 +67,16 @@ class _Driver:
 
     def _must_start_again(self) -> bool:
         best = self.islands.best
-        if (
-            best
-            and self.budget.has_more
-            and self.sample.grow_to_refute(best, self.task.backend, self.task.goal)
-        ):
+        if best and self.budget.has_more and self._sees_more(best):
             return True
         if not self.budget.is_spent:
             self._keep()
         return False
+
+    def _sees_more(self, best: Programs) -> bool:
+        if self.sample.grow_to_refute(best, self.task.backend, self.task.goal):
+            return True
+        return not self.budget.success and self.focus.grow_to_explain(best, self.task)
 
     def _start_again(self) -> None:
         search = self.islands.gathered()
@@ -84,7 +86,7 @@ class _Driver:
         self.islands = self._islands([])
 
     def _islands(self, states: Sequence[State]) -> Islands:
-        self.task = replace(self.task, sample=self.sample.data)
+        self.task = replace(self.task, sample=self.sample.data, units=self.focus.units)
         if self.supervisor.client is None:
             return Search(self.task, self.budget, self.generator, next(iter(states), None))
         from gpc.search.cluster import Archipelago
@@ -99,6 +101,7 @@ class _Driver:
             "is_over": self.is_over,
             "budget": self.budget.state(),
             "sample": self.sample.state(),
+            "columns": self.focus.units.columns.tolist(),
             "starts": as_texts(self.task.starts, self.task.sample.inputs),
             "islands": self.islands.states(),
         }
@@ -107,5 +110,6 @@ class _Driver:
         self.is_over = bool(saved["is_over"])
         self.budget.restore(saved["budget"])
         self.sample.restore(saved["sample"])
+        self.focus.restore(saved["columns"])
         self.task = replace(self.task, starts=from_texts(saved["starts"], self.task.sample.inputs))
         self.islands = self._islands([saved["islands"][0], *saved["islands"][1:]])

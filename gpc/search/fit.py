@@ -12,10 +12,9 @@ import numpy as np
 from gpc.classic.algorithm import Algorithm
 from gpc.classic.pipe import Pipe
 from gpc.classic.run import run_classic
-from gpc.codegen.builder import Builder
 from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
-from gpc.codegen.ir import Programs, allocate, concatenate
+from gpc.codegen.ir import allocate, concatenate
 from gpc.codegen.kernels import compile_timer
 from gpc.data.arrays import TrainingData
 from gpc.genomes import Genome
@@ -26,8 +25,8 @@ from gpc.runtime.dataset import Dataset
 from gpc.runtime.losses import loss_for
 from gpc.search.budget import Budget
 from gpc.search.clock import Clock, Timeline
+from gpc.search.delivery import Delivery
 from gpc.search.driver import run_search
-from gpc.search.finishing import Finisher
 from gpc.search.history import GENERATION, improvements
 from gpc.search.journal import Journal
 from gpc.search.judge import Judge
@@ -36,7 +35,6 @@ from gpc.search.result import Result
 from gpc.search.sampling import Sample, weighted_rows
 from gpc.search.scores import Scorer
 from gpc.search.settings import Settings
-from gpc.search.shortlist import finish_drafts
 from gpc.search.supervision import Supervisor
 from gpc.search.task import Task
 from gpc.search.units import Units
@@ -44,7 +42,6 @@ from gpc.search.units import Units
 LEAST_ROWS = 3  # a line passes through any two
 _LEAST_SECONDS = 1e-3
 _FAIR_TRIAL = 1000  # formulas
-_SLACKS = (5e-5, 5e-4)  # the least and the most by which shortening may raise the loss
 
 
 def fit(
@@ -147,26 +144,25 @@ def classic_model(algorithm: Algorithm[Genome], settings: Settings) -> Model:
 
 class _Fit:
     def __init__(self, data: TrainingData, settings: Settings, clock: Clock) -> None:
-        self.data, self.settings, self.clock = data, settings, clock
-        self.everything = _dataset(data, settings)
-        self.loss = self.everything.loss
-        self.backend = open_backend(for_population(settings.backend))
+        self.everything, self.settings, self.clock = _dataset(data, settings), settings, clock
+        # From here on the columns are contiguous.
+        self.data = data = replace(data, X=self.everything.rows[:, : len(data.inputs)])
+        self.loss, backend = self.everything.loss, open_backend(for_population(settings.backend))
         self.generator = np.random.default_rng(settings.random_state)
-        self.scorer = Scorer(self.everything, data.weights, self.backend)
+        self.scorer = Scorer(self.everything, data.weights, backend)
         self.sample = Sample(data, self.generator, self.everything, settings.time_limit)
-        self._judge = Judge(data, self.everything, settings, self.backend)
+        self.judge = Judge(data, self.everything, settings, backend)
         self.task = Task(
-            self.sample.data,
-            Units.of(data, self.loss),
-            settings,
-            self.loss,
-            self._judge.starts(),
+            self.sample.data, Units.of(data, self.loss), settings, self.loss, self.judge.starts()
         )
 
+    @property
+    def _delivery(self) -> Delivery:
+        return Delivery(self.task, self.sample, self.judge, self.scorer, self.clock)
+
     def search(self, supervisor: Supervisor) -> Result:
-        columns = self.task.units.columns
-        if len(columns) == 0 or self.everything.deviation == 0:
-            return Result(self._deliver(allocate(0, 0, 0)), 0, np.empty(0, GENERATION), None, None)
+        if len(self.task.units.columns) == 0 or self.everything.deviation == 0:
+            return Result(self._delivery.best_of(allocate(0, 0, 0)), 0, np.empty(0, GENERATION), None, None)
         budget = Budget.of(self.settings, len(self.data.y), self.clock)
         search = run_search(self.task, self.sample, budget, self.generator, supervisor)
         self.task = search.task
@@ -180,14 +176,14 @@ class _Fit:
                 f"{self.settings.max_size} nodes; this representation may need a larger max_size"
             )
         learner = search.team.evolution.breeder.representation
-        searched = [self.data.inputs[column] for column in columns]
+        searched = [self.data.inputs[column] for column in self.task.units.columns]
         tables = (
             learned_tables(learner.tables, searched, self.settings.macros())
             if isinstance(learner, SampledTrees)
             else None
         )
         return Result(
-            self._deliver(concatenate([self.task.starts, search.team.drafts()])),
+            self._delivery.best_of(concatenate([self.task.starts, search.team.drafts()])),
             budget.evaluations,
             search.history,
             None,
@@ -197,50 +193,10 @@ class _Fit:
     def deliver_classic(self, algorithm: Algorithm[Genome]) -> Result:
         """The best individual, simplified but with the function that evolution gave it."""
         genome = algorithm.best()
-        model = self._model(self._finisher().simplified(genome.lower()), fitness=algorithm.best_fitness)
+        model = self._delivery.model(
+            self._delivery.finisher().simplified(genome.lower()), fitness=algorithm.best_fitness
+        )
         tables = learned_tables(algorithm.tables, self.data.inputs) if isinstance(algorithm, Pipe) else None
         return Result(
             replace(model, front=(model,)), algorithm.evaluations, algorithm.history, genome, tables
         )
-
-    def _deliver(self, drafts: Programs) -> Model:
-        builder, judge = Builder(), self._judge
-        mean = builder.finish(builder.constant(self.everything.mean))
-        criteria = judge.criteria(max(self.scorer.resolution, self.task.exact_loss))
-        finished = finish_drafts(concatenate([mean, drafts]), self._finisher(), criteria)
-        contenders = judge.contenders(finished, criteria)
-        front = criteria.front(contenders, chosen := judge.choose(contenders, criteria))
-        models = [self._model(each.formula, proved_finite=each.is_proved) for each in front]
-        return replace(models[[each is chosen for each in front].index(True)], front=tuple(models))
-
-    def _finisher(self) -> Finisher:
-        sample = self.everything if self.sample.is_whole else self.task.data
-        return Finisher(
-            sample,
-            self.everything,
-            self.backend,
-            self.clock,
-            self.settings.fit_iterations > 0,
-            self._slack(),
-            self.task.precision,
-            self.task.exact_loss if self.loss.typical else self.task.precision,
-            self.settings.macros(),
-        )
-
-    def _model(self, formula: Programs, **more_scores: float) -> Model:
-        scores, ranges = self.scorer.scores(formula) | more_scores, self._judge.box[0].tolist()
-        return Model(
-            formula,
-            self.data.inputs,
-            self.data.target,
-            ranges,
-            scores,
-            self.settings.recorded(),
-            (),
-            self.data.whole_inputs,
-        )
-
-    def _slack(self) -> float:
-        """About the uncertainty that noise leaves in the fit, unless there is a tolerance to keep."""
-        least, most = _SLACKS
-        return least if self.settings.tolerance else min(max(2 / len(self.data.y), least), most)

@@ -1,14 +1,14 @@
 """Formulas in the user's units, held against the settings and all of the rows."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 import numpy as np
 
 from gpc.codegen.errors import InputError
 from gpc.codegen.floats import FLOAT64
-from gpc.codegen.ir import Floats, Programs, concatenate
+from gpc.codegen.ir import Floats, Indexes, Programs, concatenate, on_own_columns
 from gpc.codegen.operators import BY_OPCODE
 from gpc.codegen.parser import parse
 from gpc.data.arrays import TrainingData
@@ -17,7 +17,7 @@ from gpc.runtime.dataset import Columns, Dataset
 from gpc.runtime.poles import Boxes, as_columns, box_of, is_proved_finite, widened_box
 from gpc.search.front import Contender, Criteria
 from gpc.search.rules import Rules
-from gpc.search.sampling import effective_rows
+from gpc.search.sampling import CONFIRMING_ROWS, effective_rows, rows_of
 from gpc.search.settings import Settings
 
 # Factors on the loss, for a doubt about poles within the ranges of the inputs, or just outside them.
@@ -32,15 +32,11 @@ _NEAR_A_POLE_ROWS = 12  # with fewer rows, a new one more often lies outside the
 class Judge:
     def __init__(self, data: TrainingData, everything: Dataset, settings: Settings, backend: Backend) -> None:
         self.data, self.everything, self.settings, self.backend = data, everything, settings, backend
-        self.box = box_of(data.X)
-
-    @cached_property
-    def _wide_box(self) -> Boxes:
-        return widened_box(self.data.X)
-
-    @cached_property
-    def rules(self) -> Rules:
-        return Rules.of(self.settings, as_columns(self._wide_box, FLOAT64), self.backend)
+        self.box, self._wide_box = box_of(data.X), widened_box(data.X)
+        self.rules = Rules.of(settings, as_columns(self._wide_box, FLOAT64), backend)
+        self._some = rows_of(
+            data, slice(None, None, -(-len(data.y) // CONFIRMING_ROWS))
+        )  # show how errors spread
 
     def criteria(self, resolution: float) -> Criteria:
         row_count, input_count = effective_rows(self.data), len(self.data.inputs)
@@ -51,7 +47,7 @@ class Judge:
 
     def contenders(self, formulas: Iterable[Programs], criteria: Criteria) -> list[Contender]:
         """A suspect must fit the typical row far better than the rest, or it has only caught outliers."""
-        admitted = [self._contender(each, criteria) for each in formulas if criteria.admits(each)]
+        admitted = [self.contender(each, criteria) for each in formulas if criteria.admits(each)]
         trusted = [each for each in admitted if each.risk < _SUSPECT]
         if len(trusted) == len(admitted):
             return admitted
@@ -63,7 +59,9 @@ class Judge:
         chosen = criteria.choose(contenders)
         if self.everything.loss.objective or criteria.tolerance or chosen.loss <= criteria.resolution:
             return chosen
-        errors = self._errors(chosen.formula) * self.everything.extra("root")
+        errors = self._errors(chosen.formula) * np.sqrt(
+            1 if self._some.weights is None else self._some.weights / self._some.weights.max()
+        )
         squares = np.square(errors / np.abs(errors).max())
         if squares.var() <= _ORDINARY_TAILS * squares.mean() ** 2:
             return chosen
@@ -73,7 +71,11 @@ class Judge:
 
     def is_proved(self, formula: Programs) -> bool:
         """To be finite over the ranges of the inputs."""
-        return is_proved_finite(formula, self.box, self.backend)
+        return self._is_finite_on(formula, self.box)
+
+    def _is_finite_on(self, formula: Programs, box: Boxes) -> bool:
+        narrow, columns = on_own_columns(formula)
+        return is_proved_finite(narrow, box[:, columns], self.backend)
 
     def starts(self) -> Programs:
         return concatenate([self.start(text) for text in self.settings.starting_formulas()])
@@ -97,19 +99,25 @@ class Judge:
 
     def _typical_error(self, formula: Programs) -> float:
         return float(
-            np.quantile(np.abs(self._errors(formula)), 0.5, method="inverted_cdf", weights=self.data.weights)
+            np.quantile(np.abs(self._errors(formula)), 0.5, method="inverted_cdf", weights=self._some.weights)
         )
 
     def _mean_error(self, formula: Programs) -> float:
         """About their median, from which skewed noise sets a mean apart."""
         errors = self._errors(formula)
-        return float(np.average(np.abs(errors - np.median(errors)), weights=self.data.weights))
+        return float(np.average(np.abs(errors - np.median(errors)), weights=self._some.weights))
 
     def _errors(self, formula: Programs) -> Floats:
-        return np.asarray(self.backend.values(formula, self.everything)[0, : len(self.data.y)] - self.data.y)
+        return self._values(formula, lambda columns: self._some.X[:, columns]) - self._some.y
 
-    def _contender(self, formula: Programs, criteria: Criteria) -> Contender:
-        has_margin = is_proved_finite(formula, self._wide_box, self.backend)
+    def _values(self, formula: Programs, rows: Callable[[Indexes], Floats]) -> Floats:
+        """`rows` gives the columns that the formula reads, which may be few of very many."""
+        narrow, columns = on_own_columns(formula)
+        data = Columns(rows(columns), FLOAT64)
+        return np.asarray(self.backend.values(narrow, data)[0, : data.row_count])
+
+    def contender(self, formula: Programs, criteria: Criteria) -> Contender:
+        has_margin = self._is_finite_on(formula, self._wide_box)
         is_proved = has_margin or self.is_proved(formula)
         risk = (
             1.0 if has_margin else min(_NEAR_A_POLE + _NEAR_A_POLE_ROWS / len(self.data.y), _MOST_NEAR_A_POLE)
@@ -119,12 +127,18 @@ class Judge:
 
     def _has_spike(self, formula: Programs) -> bool:
         """A denominator can come close to zero without touching it."""
-        values, y = self.backend.values(formula, self._between_rows)[0, :_PROBES], self.data.y
-        reach = _WILD * np.ptp(y)
-        return bool(reach > 0 and not y.min() - reach <= values.min() <= values.max() <= y.max() + reach)
+        values, (low, high) = self._values(formula, self._between_rows), self._target_range
+        reach = _WILD * (high - low)
+        return bool(reach > 0 and not low - reach <= values.min() <= values.max() <= high + reach)
 
     @cached_property
-    def _between_rows(self) -> Columns:
+    def _target_range(self) -> tuple[float, float]:
+        return self.data.y.min(), self.data.y.max()
+
+    def _between_rows(self, columns: Indexes) -> Floats:
         generator, X = np.random.default_rng(0), self.data.X
-        shares, ends = generator.random((_PROBES, 1)), X[generator.integers(len(X), size=(2, _PROBES))]
-        return Columns(shares * ends[0] + (1 - shares) * ends[1], FLOAT64)
+        shares, ends = (
+            generator.random((_PROBES, 1)),
+            X[generator.integers(len(X), size=(2, _PROBES, 1)), columns],
+        )
+        return np.asarray(shares * ends[0] + (1 - shares) * ends[1])

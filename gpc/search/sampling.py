@@ -12,6 +12,7 @@ from gpc.runtime.dataset import Dataset
 from gpc.search.state import State, array_like, require
 
 _LEAST_ROWS, _MOST_ROWS = 2048, 8192
+CONFIRMING_ROWS = 1 << 17
 _ROWS_PER_SECOND = 512  # of a time limit
 _MOST_GROWTHS, _WORST_ROWS, _OTHER_ROWS = 4, 64, 448
 _HIDDEN_SHARE = 0.3  # of the whole loss, on rows that are worse than any of the sample
@@ -31,7 +32,8 @@ class Sample:
         self.whole = self.data = data
         self._everything, self._growths, self._checked = everything, 0, b""
         self._rows, self._shares = np.empty(0, np.int64), np.empty(0)
-        count = int(np.clip(_ROWS_PER_SECOND * (time_limit or np.inf), _LEAST_ROWS, _MOST_ROWS))
+        self._generator = generator
+        self._count = count = int(np.clip(_ROWS_PER_SECOND * (time_limit or np.inf), _LEAST_ROWS, _MOST_ROWS))
         if everything and len(data.y) > count:
             self._add(generator.choice(len(data.y), count, replace=False), 1.0)
 
@@ -53,8 +55,22 @@ class Sample:
         self._growths += has_grown
         return has_grown
 
+    def enlarged(self) -> TrainingData:
+        """With about `CONFIRMING_ROWS` ordinary rows, and those that it has grown by."""
+        ordinary = self._generator.choice(len(self.whole.y), CONFIRMING_ROWS, replace=False)
+        rows, shares = self._rows[self._count :], self._shares[self._count :]
+        shares = np.where(shares < 1, np.minimum(shares * CONFIRMING_ROWS / self._count, 1), 1)
+        return self._weighed(
+            np.concatenate([ordinary, rows]), np.concatenate([np.ones(len(ordinary)), shares])
+        )
+
     def state(self) -> State:
-        return {"rows": self._rows.tobytes(), "shares": self._shares.tobytes(), "growths": self._growths}
+        return {
+            "rows": self._rows.tobytes(),
+            "shares": self._shares.tobytes(),
+            "growths": self._growths,
+            "count": self._count,
+        }
 
     def restore(self, state: State) -> None:
         rows, shares = array_like(self._rows, state["rows"]), array_like(self._shares, state["shares"])
@@ -65,6 +81,7 @@ class Sample:
             int(state["growths"]),
             self.whole,
         )
+        self._count = max(int(state["count"]), 1)
         self._add(rows, shares)
 
     def _add_wild_rows(self, formula: Programs, everything: Dataset, backend: Backend) -> bool:
@@ -87,7 +104,7 @@ class Sample:
         if not len(hard) or hidden < _HIDDEN_SHARE:
             return False
         worst_rows, others = np.split(hard[np.argsort(-losses[hard], kind="stable")], [_WORST_ROWS])
-        one_row, stride = min(_MOST_ROWS, len(self._rows)) / len(losses), -(-len(others) // _OTHER_ROWS) or 1
+        one_row, stride = self._count / len(losses), -(-len(others) // _OTHER_ROWS) or 1
         self._add(worst_rows, one_row if is_sum else 1.0)
         self._add(others[::stride], one_row * stride if is_sum else 1.0)
         return True
@@ -97,9 +114,13 @@ class Sample:
             return
         self._rows = np.concatenate([self._rows, rows])
         self._shares = np.concatenate([self._shares, np.broadcast_to(shares, rows.shape)])
-        self.data = data = rows_of(self.whole, self._rows)
-        if (self._shares != 1).any():
-            self.data = replace(data, weights=self._shares * (1 if data.weights is None else data.weights))
+        self.data = self._weighed(self._rows, self._shares)
+
+    def _weighed(self, rows: Indexes, shares: Floats) -> TrainingData:
+        data = rows_of(self.whole, rows)
+        if (shares == 1).all():
+            return data
+        return replace(data, weights=shares * (1 if data.weights is None else data.weights))
 
 
 def stratified_rows(data: TrainingData, count: int, generator: np.random.Generator) -> TrainingData:
@@ -123,9 +144,9 @@ def effective_rows(data: TrainingData) -> float:
 
 
 def weighted_rows(data: TrainingData) -> TrainingData:
-    return data if data.weights is None else rows_of(data, np.flatnonzero(data.weights))
+    return data if data.weights is None or data.weights.all() else rows_of(data, np.flatnonzero(data.weights))
 
 
-def rows_of(data: TrainingData, rows: Indexes) -> TrainingData:
+def rows_of(data: TrainingData, rows: Indexes | slice) -> TrainingData:
     weights = None if data.weights is None else data.weights[rows]
     return replace(data, X=data.X[rows], y=data.y[rows], weights=weights)

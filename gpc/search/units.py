@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from gpc.codegen.builder import Builder
-from gpc.codegen.ir import Floats, Indexes, Programs, concatenate, used_columns, with_own_code
-from gpc.codegen.operators import ADD, INPUT, MUL, SUB
+from gpc.codegen.ir import Floats, Indexes, Programs, concatenate, on_own_columns
+from gpc.codegen.operators import ADD, MUL, SUB
 from gpc.codegen.parser import parse
 from gpc.codegen.passes.templates import substitute
 from gpc.data.arrays import TrainingData
@@ -41,7 +41,7 @@ class Units:
             [centre_of(*ends, large_offset) for ends in zip(low.tolist(), high.tolist(), strict=True)]
         )
         scales = np.array([_scale(reach) for reach in np.maximum(abs(low - centres), abs(high - centres))])
-        mean, deviation = mean_and_deviation(data.y, np.full(len(data.y), 1 / len(data.y)))
+        mean, deviation = mean_and_deviation(data.y, 1 / len(data.y))
         if loss.typical:  # its formula is written for the user's units
             return cls(columns, centres, scales, 0.0, 1.0)
         if loss.is_relative:
@@ -61,10 +61,8 @@ class Units:
 
     def on_search_inputs(self, programs: Programs, row: Floats) -> Programs:
         """Columns that the search does not see become their number in the row."""
-        read, places = (
-            used_columns(programs),
-            {column: own for own, column in enumerate(self.columns.tolist())},
-        )
+        programs, read = on_own_columns(programs)
+        places = {column: own for own, column in enumerate(self.columns.tolist())}
         definitions = [
             _line(
                 places[column], (MUL, self.scales[places[column]], 1), (ADD, self.centres[places[column]], 0)
@@ -73,10 +71,6 @@ class Units:
             else parse(repr(float(row[column])), ())
             for column in read.tolist()
         ]
-        programs = with_own_code(programs)
-        programs.code["column"] = np.searchsorted(read, programs.code["column"]) * (
-            programs.code["op"] == INPUT
-        )
         return substitute(programs, concatenate(definitions))
 
     @cached_property

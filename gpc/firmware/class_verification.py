@@ -1,8 +1,8 @@
-"""Compiling and running the C of a joint model or of a classifier."""
+"""Compiling and running the C of a classifier."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,7 +14,7 @@ from gpc.data.arrays import TrainingData
 from gpc.firmware.evidence import finiteness, tolerance_doubt
 from gpc.firmware.exporting import doubts_of
 from gpc.firmware.group_code import GroupCode
-from gpc.firmware.verification import Bench, Verification, batches, bench_for, trial_on, wild_inputs
+from gpc.firmware.verification import Bench, batches, bench_for, wild_inputs
 from gpc.runtime import interpreter
 
 if TYPE_CHECKING:
@@ -65,20 +65,6 @@ class ClassVerification:
             yield f"{self.mismatches:,} classes differ from those of predict."
         if self.upsets > _MOST_UPSET_SHARE * self.points:
             yield f"On {self.upsets:,} points the C differs from a clear decision of the model."
-
-
-def verify_targets(
-    code: GroupCode, mcu: str | None, data: Sequence[TrainingData | None]
-) -> list[Verification]:
-    """One for each target. The footprint in each is that of the whole function."""
-    whole = bench_for(code, code.domain, mcu)
-
-    def verified(place: int) -> Verification:
-        own, rows = code.codes[place], data[place]
-        bench = whole._replace(run=lambda passed: whole.run(passed)[:, place])
-        return Verification(mcu, trial_on(bench, own, own.domain or code.domain, rows), {}, rows is not None)
-
-    return [verified(place) for place in range(len(code.codes))]
 
 
 def verify_classes(code: GroupCode, mcu: str | None, data: TrainingData | None) -> ClassVerification:
