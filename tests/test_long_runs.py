@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+from compression import zstd
 from pathlib import Path
 
 import numpy as np
@@ -126,10 +127,10 @@ def spoil(document, generator):
     arrays = [(node, key) for node, key in places if key == "base64" and node[key]]
     node, key = generator.choice(generator.choice([places, arrays, arrays]))
     if key == "base64" and node[key]:
-        content = bytearray(base64.b64decode(node[key]))
+        content = bytearray(zstd.decompress(base64.b64decode(node[key])) or b"0")
         for _ in range(generator.choice([1, 30])):
             content[generator.randrange(len(content))] = generator.choice([0, 1, 7, 127, 255])
-        node[key] = base64.b64encode(content).decode()
+        node[key] = base64.b64encode(zstd.compress(content)).decode()
     else:
         node[key] = generator.choice([None, -1, 10**30, "x", [], {}, [[]], float("nan"), 0, 2.5])
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import copy
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gpc.codegen.ir import Indexes
 from gpc.codegen.kernels import kernel
@@ -65,11 +67,11 @@ class SampledTrees(Trees, Learner):
     def vary(self, parents: Parents, streams: Streams) -> Genomes:
         return self.create(streams)
 
-    def state(self) -> dict[str, bytes]:
+    def state(self) -> dict[str, NDArray[Any]]:
         tables = with_room(self.tables, 0)
-        return {"probabilities": tables.probabilities.tobytes(), "nodes": tables.nodes.tobytes()}
+        return {"probabilities": tables.probabilities, "nodes": tables.nodes}
 
-    def restore(self, state: dict[str, bytes]) -> None:
+    def restore(self, state: dict[str, NDArray[Any]]) -> None:
         self.tables = with_content(self.tables, state["probabilities"], state["nodes"])
 
     def after(self, children: Scored, population: Scored, generator: np.random.Generator) -> SampledTrees:

@@ -62,10 +62,9 @@ def new_tables(opcodes: Indexes, input_count: int, parameters: PipeParameters, c
     return Tables(np.array([blank, blank]), nodes, used, primitives, first_of_op, Rules.of(parameters))
 
 
-def with_content(tables: Tables, probabilities: bytes, nodes: bytes) -> Tables:
-    """They must be in level order, as `with_room` leaves them."""
-    chances = np.frombuffer(probabilities).reshape(-1, len(tables.primitives)).copy()
-    children = (tree := np.frombuffer(nodes, _TABLE).copy())["children"]
+def with_content(tables: Tables, chances: Floats, tree: NDArray[np.void]) -> Tables:
+    """The nodes must be in level order, as `with_room` leaves them."""
+    children = tree["children"]
     parents, sides = np.nonzero(children)
     is_tree = np.array_equal(children[parents, sides], np.arange(ROOT + 1, len(tree)))
     if not (

@@ -51,11 +51,11 @@ class Representation(ABC):
         """Whether these, from a checkpoint, are safe to vary and to lower."""
         return True
 
-    def state(self) -> dict[str, bytes]:
+    def state(self) -> dict[str, NDArray[Any]]:
         """What it has learned, for a checkpoint."""
         return {}
 
-    def restore(self, state: dict[str, bytes]) -> None:  # noqa: B027
+    def restore(self, state: dict[str, NDArray[Any]]) -> None:  # noqa: B027
         """Take over a `state`, or raise ValueError."""
 
 

@@ -12,7 +12,7 @@ from gpc.codegen.kernels import helper, kernel
 from gpc.codegen.passes.writing import Record
 from gpc.representations.protocol import Genomes, Parents
 from gpc.representations.randomness import Stream, Streams, below, chance, uniforms
-from gpc.search.state import State, array_like, require
+from gpc.search.state import State, array_like, packed, require
 
 # A formula is `scale*value + offset`, where `value` is one of the outputs of its genome's program.
 ENTRY = np.dtype(
@@ -86,9 +86,9 @@ class Archive:
     def state(self) -> State:
         genomes = self.everyone().genomes
         return {
-            "entries": self.entries.tobytes(),
-            "bars": self.niches.bars.tobytes(),
-            "genomes": genomes.tobytes(),
+            "entries": packed(self.entries),
+            "bars": packed(self.niches.bars),
+            "genomes": packed(genomes),
         }
 
     def restored(self, state: State) -> Archive:

@@ -1,4 +1,4 @@
-"""The checkpoint file: versioned JSON, compressed by gzip, whose checksum shows any damage."""
+"""The checkpoint file: versioned JSON in a gzip file, whose checksum shows any damage."""
 
 import base64
 import gzip
@@ -7,6 +7,7 @@ import time
 import warnings
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from compression.zstd import ZstdError
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -21,11 +22,11 @@ from gpc.search.state import State
 
 FORMAT = "gpc-checkpoint"
 VERSION = 1
-MOST_BYTES = 1 << 29  # once it is unpacked
+MOST_BYTES = 1 << 28  # once it is unpacked
 
 _LEAST_SECONDS, _SHARE_OF_TIME = 2.0, 0.01  # between saves, and for them
 _BYTES = "base64"
-_FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError)
+_FAULTS = (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError, ZstdError)
 
 
 def open_checkpoint(path: FilePath | None, resume: bool) -> Checkpoint | None:
@@ -79,7 +80,7 @@ class Checkpoint(Memory):
         document = {"format": FORMAT, "version": VERSION, "subject": self.subject, "searches": self.slots}
         text = json.dumps(document, default=lambda content: {_BYTES: base64.b64encode(content).decode()})
         try:
-            write_atomically(self.path, gzip.compress(text.encode(), compresslevel=1))
+            write_atomically(self.path, gzip.compress(text.encode(), compresslevel=0))
         except InputError as error:
             warnings.warn(f"{error}. The search goes on, and the last checkpoint stays.", stacklevel=1)
 

@@ -26,7 +26,7 @@ from gpc.search.clock import Clock, Timeline
 from gpc.search.history import GENERATION
 from gpc.search.progress import Progress, rough_formula
 from gpc.search.run import Search
-from gpc.search.state import State, new_seed
+from gpc.search.state import State, array_like, new_seed, packed
 from gpc.search.supervision import Supervisor
 from gpc.search.task import Task
 
@@ -117,6 +117,10 @@ class Archipelago:
     def best(self) -> Programs | None:
         return self._ranked[0].best if self.reports else None
 
+    @property
+    def best_loss(self) -> float:
+        return self._ranked[0].best_loss
+
     def epochs(self, supervisor: Supervisor) -> Generator[None]:
         own = replace(self.task, settings=replace(self.task.settings, n_jobs=1))
         held, running = self.client.submit(_held, own, pure=False), dict[Future, int]()
@@ -187,16 +191,15 @@ class Archipelago:
         warnings.warn(f"The search ended early with its best models so far: {cause}.", stacklevel=1)
 
     def _progress(self) -> Progress:
-        best = self._ranked[0]
-        formula = rough_formula(best.best, self.task.sample.inputs) if best.best else ""
-        return Progress(self.budget.fraction, self.budget.evaluations, best.best_loss, formula)
+        formula = rough_formula(self.best, self.task.sample.inputs) if self.best else ""
+        return Progress(self.budget.fraction, self.budget.evaluations, self.best_loss, formula)
 
 
 def _counted_from(report: Report, last: Report | None, evaluations: int) -> Report:
     """An epoch counts its own evaluations, and a history those of the whole search."""
-    history = np.frombuffer(report.state["history"], GENERATION).copy()
+    history = array_like(np.empty(0, GENERATION), report.state["history"])
     history["evaluations"][history["generation"] >= (last.state["generation"] if last else 0)] += evaluations
-    return report._replace(state=report.state | {"history": history.tobytes()})
+    return report._replace(state=report.state | {"history": packed(history)})
 
 
 def _thread_count(client: Client) -> int:

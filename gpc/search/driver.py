@@ -21,6 +21,9 @@ class Islands(Protocol):
     @property
     def best(self) -> Programs | None: ...
 
+    @property
+    def best_loss(self) -> float: ...
+
     def epochs(self, supervisor: Supervisor) -> Generator[None]:
         """Until the budget is spent. Whenever it yields, the states are all that it takes to go on."""
 
@@ -74,7 +77,7 @@ class _Driver:
         return False
 
     def _sees_more(self, best: Programs) -> bool:
-        if self.sample.grow_to_refute(best, self.task.backend, self.task.goal):
+        if self.sample.grow_to_refute(best, self.task.backend, self.islands.best_loss, self.task.goal):
             return True
         return not self.budget.success and self.focus.grow_to_explain(best, self.task)
 

@@ -22,7 +22,7 @@ from gpc.search.guidance import Guide
 from gpc.search.rules import Rules
 from gpc.search.scaling import bare_formulas, scaled, scaled_in_every_way
 from gpc.search.screening import Origins
-from gpc.search.state import State, require
+from gpc.search.state import State, array_like, packed, require
 from gpc.search.strand import Strand
 from gpc.search.task import Task
 
@@ -75,13 +75,16 @@ class Evolution(Strand):
             self.adopt(task.starts, generator)
 
     def state(self) -> State:
-        learned = self.breeder.representation.state()
+        learned = {name: packed(array) for name, array in self.breeder.representation.state().items()}
         return super().state() | {"form": self.breeder.data.form.name, "learned": learned}
 
     def restore(self, state: State) -> None:
         super().restore(state)
         representation, (genomes, entries) = self.breeder.representation, self.archive.everyone()
-        representation.restore(state["learned"])
+        examples = representation.state().items()
+        representation.restore(
+            {name: array_like(example, state["learned"][name]) for name, example in examples}
+        )
         require(representation.accepts(genomes), "a genome")
         lengths = np.diff(representation.lower(genomes).starts) if len(genomes) else 0
         require(((entries["value"] >= 0) & (entries["value"] < lengths)).all(), "a genome's output")

@@ -24,6 +24,7 @@ _EVOLUTION_BESIDE_IT = 0.3
 _TRANSFORMS_FROM = 0.3  # seconds of effort
 _NOISELESS = 2e-3
 _ROWS = 256
+_MOST_IDLE = 4  # views that are kept in case their turn comes again
 _MOST_INPUTS_TO_REDUCE = 100
 
 
@@ -39,6 +40,7 @@ class Lookout:
         self._reduction: Reduction | None = None
         self._known: dict[View, _Site] = {}
         self._views: list[View] = []  # in use
+        self.dropped_effort = 0.0
 
     @property
     def strands(self) -> list[Strand]:
@@ -58,13 +60,26 @@ class Lookout:
         views += [View(self._reduction, transform) for transform in TRANSFORMS if effort > _TRANSFORMS_FROM]
         self._known |= {view: self._site(view, seed, error) for view in views if view not in self._known}
         self._views = views
+        idle = sorted(
+            (view for view, site in self._known.items() if site.shares and view not in views),
+            key=self._least_loss,
+        )
+        for view in idle[_MOST_IDLE:]:
+            self.dropped_effort += sum(strand.effort for strand in self._known.pop(view).shares)
+
+    def _least_loss(self, view: View) -> float:
+        return min(strand.best_loss for strand in self._known[view].shares)
 
     def state(self) -> State:
         sites = [
             {"view": view.state(), "seed": seed, "error": error, "strands": [each.state() for each in shares]}
             for view, (seed, error, shares) in self._known.items()
         ]
-        return {"sites": sites, "in_use": [list(self._known).index(view) for view in self._views]}
+        return {
+            "sites": sites,
+            "dropped_effort": self.dropped_effort,
+            "in_use": [list(self._known).index(view) for view in self._views],
+        }
 
     def restore(self, state: State) -> None:
         for saved in state["sites"]:
@@ -72,6 +87,7 @@ class Lookout:
             self._known[view] = site = self._site(view, int(saved["seed"]), float(saved["error"]))
             for strand, own in zip(site.shares, saved["strands"], strict=True):
                 strand.restore(own)
+        self.dropped_effort = float(state["dropped_effort"])
         self._views = [list(self._known)[place] for place in state["in_use"]]
         self._reduction = self._views[-1].reduction if self._views else None
 

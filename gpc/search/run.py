@@ -15,7 +15,7 @@ from gpc.search.budget import Budget
 from gpc.search.history import GENERATION, History, summary, thinned
 from gpc.search.progress import Progress, rough_formula
 from gpc.search.shortlist import SPARE_NODES
-from gpc.search.state import State, array_like, as_texts, from_texts
+from gpc.search.state import State, array_like, as_texts, from_texts, packed
 from gpc.search.strand import Strand, evolve
 from gpc.search.supervision import Supervisor
 from gpc.search.task import Task
@@ -84,7 +84,7 @@ class Search:
         state = {
             "generator": self.generator.bit_generator.state,
             "generation": self._generation,
-            "history": self.history.tobytes(),
+            "history": packed(self.history),
             "best": as_texts(self.best, self.task.sample.inputs) if self.best else [],
             "best_loss": self.best_loss,
             "team": self.team.state(),

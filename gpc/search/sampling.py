@@ -9,13 +9,14 @@ from gpc.codegen.passes.templates import wrap
 from gpc.data.arrays import TrainingData
 from gpc.runtime.backend import Backend
 from gpc.runtime.dataset import Dataset
-from gpc.search.state import State, array_like, require
+from gpc.search.state import State, array_like, packed, require
 
 _LEAST_ROWS, _MOST_ROWS = 2048, 8192
 CONFIRMING_ROWS = 1 << 17
 _ROWS_PER_SECOND = 512  # of a time limit
 _MOST_GROWTHS, _WORST_ROWS, _OTHER_ROWS = 4, 64, 448
 _HIDDEN_SHARE = 0.3  # of the whole loss, on rows that are worse than any of the sample
+_ALIKE = 1.1  # the loss on all rows, over that on the sample
 _WILD = 10  # a prediction this many widths outside the target's range comes from a pole
 
 
@@ -41,12 +42,14 @@ class Sample:
     def is_whole(self) -> bool:
         return self.data is self.whole
 
-    def grow_to_refute(self, formula: Programs, backend: Backend, goal: float) -> bool:
+    def grow_to_refute(self, formula: Programs, backend: Backend, loss: float, goal: float) -> bool:
         """Take in rows where the formula has a pole, or is far worse than on the sample, if there are any."""
         code, everything = formula.code.tobytes(), self._everything
         if not everything or self.is_whole or self._growths == _MOST_GROWTHS or code == self._checked:
             return False
         self._checked = code
+        if everything.row_count > CONFIRMING_ROWS:  # a closer look takes long
+            goal = max(goal, _ALIKE * loss)
         if everything.in_target_units(backend.losses(formula, everything))[0] <= goal:
             return False
         has_grown = self._add_wild_rows(formula, everything, backend) or self._add_hard_rows(
@@ -66,8 +69,8 @@ class Sample:
 
     def state(self) -> State:
         return {
-            "rows": self._rows.tobytes(),
-            "shares": self._shares.tobytes(),
+            "rows": packed(self._rows),
+            "shares": packed(self._shares),
             "growths": self._growths,
             "count": self._count,
         }

@@ -110,7 +110,7 @@ class Team:
 
     def think_again(self, best: Programs) -> None:
         """Now and then, once there is a formula so good that a law may lie behind it."""
-        effort = sum(strand.effort for strand in self.strands)
+        effort = self._lookout.dropped_effort + sum(strand.effort for strand in self.strands)
         if effort < self._next_look or self._relative_error > _WORTH_A_HUNT or not Hunt.suits(self.task):
             return
         if self._is_wide:
