@@ -118,7 +118,8 @@ def test_a_pole_on_a_row_outside_the_sample_does_not_cost_the_model():
 
 def test_the_absolute_error_sees_through_outliers():
     y = 2 * A + 1 + 100 * (np.arange(len(A)) < 8)
-    assert str(fitted(X[:, :1], y, loss="mae", max_size=5).front_[-1]) == "2*x0 + 1"
+    line = fitted(X[:, :1], y, loss="mae", max_size=5).front_[-1]
+    assert line.predict([[0], [1], [7]]).tolist() == [1, 3, 15]
     constant = fitted(X, y, loss="mae", max_size=1).model_
     assert constant.scores["mae"] == pytest.approx(np.abs(y - np.median(y)).mean(), rel=1e-3)
 
