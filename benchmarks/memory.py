@@ -1,15 +1,17 @@
-"""Resident memory over many fits, and over many different models, each job in a process of its own."""
+"""Resident memory over many fits, one long search and many models, each job in a process of its own."""
 
 import argparse
 import gc
 import multiprocessing
 import os
+import threading
 import warnings
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
 from common import INPUTS, print_heading, print_row, random_formulas
+from long_runs import noisy_table
 
 import gpc
 
@@ -59,6 +61,7 @@ def refit(step):
 
 JOBS = {
     "fit": (fit, 1000),
+    "search": (None, 1200),  # seconds
     "jit": (lambda step: model_of(step).predict(X, backend="jit"), 3000),
     "vm": (lambda step: model_of(step).predict(X, backend="vm"), 3000),
     "Evaluator": (evaluate, 2000),
@@ -85,8 +88,17 @@ def measure(name, count):
             yield resident_megabytes()
 
 
+def measure_search(seconds):
+    """After a tenth of one search, after each quarter, and just before its end."""
+    regressor, sizes = gpc.SymbolicRegressor(time_limit=seconds, n_jobs=1, random_state=0), []
+    for share in (0.1, 0.25, 0.5, 0.75, 0.98):
+        threading.Timer(share * seconds, lambda: sizes.append(resident_megabytes())).start()
+    regressor.fit(*noisy_table((1000, 5)))
+    return sizes
+
+
 def report(name, count):
-    sizes = list(measure(name, count))
+    sizes = measure_search(count) if name == "search" else list(measure(name, count))
     growth = sizes[-1] - sizes[QUARTERS // 2]
     verdict = f"{growth:.1f} ({'meets' if growth <= FLAT_MEGABYTES else 'MISSES'} {FLAT_MEGABYTES})"
     print_row(name, count, *(f"{size:.0f}" for size in sizes), verdict)
