@@ -62,7 +62,7 @@ def test_a_spike_is_not_explained_by_a_pole_between_the_rows():
 
 
 def test_a_law_with_a_true_pole_is_delivered_and_marked():
-    model = fitted(1 / (A - B)).model_
+    model = fitted(1 / (A - B), max_evaluations=60_000).model_
     assert (str(model), model.scores["proved_finite"]) == ("1/(a - b)", 0)
 
 

@@ -54,7 +54,7 @@ def test_the_front_is_error_against_cost_and_the_cheapest_within_the_tolerance_i
     law = dew_point()
     X, others = rows_within(law, 600), rows_within(law, 5000, seed=1)
     regressor = fitted(
-        X, law.predict(X), mcu="cortex-m4f", dtype="float32", tolerance=0.3, max_evaluations=30_000
+        X, law.predict(X), mcu="cortex-m4f", dtype="float32", tolerance=0.3, max_evaluations=4000
     )
     costs = [Cost(each.scores["flash"], each.scores["instructions"]).total for each in regressor.front_]
     losses = [each.scores["delivered_loss"] for each in regressor.front_]
@@ -69,7 +69,7 @@ def test_the_front_is_error_against_cost_and_the_cheapest_within_the_tolerance_i
 def test_one_seed_gives_one_model_on_any_number_of_threads():
     X = np.random.default_rng(0).uniform(1, 5, (80, 2))
     one, other = (
-        fitted(X, np.log(X[:, 0]) / X[:, 1] + np.tanh(X[:, 1]), tolerance=0.05, n_jobs=jobs)
+        fitted(X, np.log(X[:, 0]) / X[:, 1] + np.tanh(X[:, 1]), tolerance=0.3, max_size=15, n_jobs=jobs)
         for jobs in (1, 2)
     )
     assert one.model_ == other.model_

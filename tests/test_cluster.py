@@ -2,6 +2,7 @@ import os
 import pickle
 import signal
 
+import dask
 import numpy as np
 import pytest
 from distributed import Client, LocalCluster
@@ -22,7 +23,8 @@ NOISY = LAW + np.sin(3 * X[:, 2]) + np.random.default_rng(1).normal(0, 0.1, len(
 def client():
     SymbolicRegressor(max_evaluations=500).fit(X, NOISY)  # so that the workers do not both compile
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
-    with LocalCluster(**options) as local, Client(local, set_as_default=False) as client:
+    impatient = dask.config.set({"distributed.comm.timeouts.connect": "3s"})  # with a worker that has died
+    with impatient, LocalCluster(**options) as local, Client(local, set_as_default=False) as client:
         yield client
 
 
@@ -66,10 +68,10 @@ def test_a_worker_is_killed_in_mid_run(client, monkeypatch):
         report(supervisor, progress)
 
     monkeypatch.setattr(Supervisor, "report", report_and_kill)
-    monkeypatch.setattr(cluster, "_EPOCH_SECONDS", (0.1, 0.1))
-    regressor = on(client, max_evaluations=20_000).fit(X, NOISY)
+    monkeypatch.setattr(cluster, "_EPOCH_SECONDS", (0.02, 0.02))
+    regressor = on(client, max_evaluations=8000).fit(X, NOISY)
     assert len(losses) > 3
-    assert regressor.evaluations_ == 20_000
+    assert regressor.evaluations_ == 8000
     assert losses == sorted(losses, reverse=True)
     assert regressor.front_[-1].scores["rmse"] < 1.05 * losses[-1]
 

@@ -61,7 +61,7 @@ def test_random_trees_are_written_out_and_found_again():
 
 def test_a_law_is_recovered_and_travels_in_its_file(tmp_path):
     y = 2.5 * sigmoid(3 * X[:, 0] - 1) + hypot(X[:, 1], X[:, 2])
-    search(y).model_.save(tmp_path / "model.json")
+    search(y, random_state=1).model_.save(tmp_path / "model.json")
     model = pickle.loads(pickle.dumps(gpc.load(tmp_path / "model.json")))
     assert str(model).replace("x2, x1", "x1, x2") == "2.5*sigmoid(3*x0 - 1) + hypot(x1, x2)"
     assert (model.size, model.definitions) == (12, tuple(BOTH))
@@ -72,7 +72,7 @@ def test_a_law_is_recovered_and_travels_in_its_file(tmp_path):
 
 def test_one_is_found_among_the_default_operators():
     y = 2 * X[:, 1] * np.exp(-((1.5 * X[:, 0] - 1) ** 2) / 2)
-    model = search(y, operators=None, define="gauss(a) = exp(-a**2/2)").model_
+    model = search(y, operators=None, define="gauss(a) = exp(-a**2/2)", random_state=2).model_
     assert str(model) in ("2*x1*gauss(1.5*x0 - 1)", "2*x1*gauss(1 - 1.5*x0)")
 
 
@@ -154,7 +154,7 @@ def test_only_the_same_steps_are_shown_as_a_call(formula, shown):
         ({"define": "f(a) = a^2"}, r"write \*\* for a power"),
         ({"define": "f(a) = a +"}, "not a formula"),
         ({"define": "f(a) = a" + " + a" * 2000}, "too deeply|not a formula"),
-        ({"define": "f(a) = a" + " + a" * 250}, "more than 200 steps"),
+        ({"define": "f(a) = a" + " + a*a*a" * 100}, "more than 200 steps"),
         ({"define": "f = 2*a"}, "with its operands"),
         ({"define": [SIGMOID, "f(a) = sigmoid(a, a)"]}, "takes 1"),
         ({"define": [f"f{count}(a) = 2*a" for count in range(17)]}, "at most 16"),

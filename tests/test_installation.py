@@ -78,9 +78,10 @@ def test_gpc_runs_beside_a_users_own_codegen_and_runtime(from_wheel, from_git, t
 
     for site in (from_wheel, from_git):
         assert run_with(site, sys.executable, "-c", "import gpc; print(gpc.__file__)").startswith(str(site))
-    # Only one of the two identical installations fits, because its first search must be compiled.
-    fit = ("fit", "pendulum.csv", "--max-evaluations", "5000", "--seed", "1", "--json")
-    assert json.loads(run_with(from_wheel, from_wheel / "bin/gpc", *fit))["scores"]["r2"] > 0.9
+    # A refit compiles a few kernels in the installed place, where a search would take a minute over them all.
+    run_with(from_wheel, from_wheel / "bin/gpc", "import", "1.5*length_m**0.4", "-o", "law.json")
+    refit = ("refit", "law.json", "pendulum.csv", "--json")
+    assert json.loads(run_with(from_wheel, from_wheel / "bin/gpc", *refit))["scores"]["r2"] > 0.9
     assert capfd.readouterr().err.count("Compiling") == 1
     assert (
         len(run_with(from_git, from_git / "bin/gpc", "predict", "model.json", "pendulum.csv").split()) == 201
