@@ -68,7 +68,7 @@ def test_a_worker_is_killed_in_mid_run(client, monkeypatch):
         report(supervisor, progress)
 
     monkeypatch.setattr(Supervisor, "report", report_and_kill)
-    monkeypatch.setattr(cluster, "_EPOCH_SECONDS", (0.02, 0.02))
+    monkeypatch.setattr(cluster, "_EPOCH_SECONDS", (0.05, 0.05))
     regressor = on(client, max_evaluations=8000).fit(X, NOISY)
     assert len(losses) > 3
     assert regressor.evaluations_ == 8000

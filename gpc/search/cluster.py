@@ -78,6 +78,7 @@ def run_epoch(task: Task, order: Order) -> Report:
         search = Search(task, budget, np.random.default_rng(order.seed), order.state)
         if order.migrants:
             search.team.evolution.absorb([order.migrants], search.generator)
+        budget.clock = Clock(budget.clock.timeline)  # or a slow restore could leave no time to breed
         for _ in search.epochs(Supervisor()):
             pass
     return _report(search)
