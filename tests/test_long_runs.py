@@ -175,7 +175,9 @@ def test_a_long_history_is_thinned_evenly():
 
 
 @pytest.mark.parametrize("options", [{}, {"classic": True, "max_size": 58}])
-def test_an_interrupt_in_python_keeps_the_best_model(options, monkeypatch):
+def test_an_interrupt_in_python_keeps_the_best_model(options, monkeypatch, request):
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     report, calls = Supervisor.report, itertools.count()
 
     def report_and_interrupt(*arguments):
@@ -185,7 +187,7 @@ def test_an_interrupt_in_python_keeps_the_best_model(options, monkeypatch):
 
     monkeypatch.setattr(Supervisor, "report", report_and_interrupt)
     with pytest.warns(UserWarning, match="SIGINT ended the search"):
-        regressor = brief(max_evaluations=10**12, **options).fit(X, NOISY)
+        regressor = brief(time_limit=20, **options).fit(X, NOISY)
     assert regressor.score(X, NOISY) > 0.5
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
