@@ -187,7 +187,7 @@ def test_an_interrupt_in_python_keeps_the_best_model(options, monkeypatch, reque
 
     monkeypatch.setattr(Supervisor, "report", report_and_interrupt)
     with pytest.warns(UserWarning, match="SIGINT ended the search"):
-        regressor = brief(time_limit=20, **options).fit(X, NOISY)
+        regressor = brief(time_limit=20, max_evaluations=None, **options).fit(X, NOISY)
     assert regressor.score(X, NOISY) > 0.5
     assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
